@@ -1,0 +1,49 @@
+// Imports run one way: a part of src/ may import only the parts that its row names, and the files at the top of src/.
+import { readdirSync, readFileSync } from 'node:fs';
+import { posix } from 'node:path';
+
+const mayImport = {
+  schema: [],
+  storage: [],
+  transport: [],
+  connection: ['schema', 'transport'],
+  client: ['schema', 'connection'],
+  config: ['storage', 'client'],
+  oauth: ['storage', 'transport', 'client'],
+  formats: ['schema', 'client'],
+  search: ['schema', 'storage', 'client'],
+  models: ['storage', 'transport', 'formats'],
+  agent: ['schema', 'client', 'formats', 'search', 'models'],
+  demo: ['transport'],
+  cli: ['schema', 'storage', 'demo'],
+};
+// The CLI sees these parts only as an application does, through their entry points.
+const publicEntries = /^(config|oauth|formats|search|agent)\/index\.js$/;
+const mayRunSdk = ['transport', 'connection', 'oauth', 'demo'];
+
+const partOf = (path) => (path.includes('/') ? path.split('/')[0] : undefined);
+
+function faultOf(file, specifier, typeOnly) {
+  const part = partOf(file);
+  if (specifier.startsWith('@modelcontextprotocol/') && !typeOnly && !mayRunSdk.includes(part)) {
+    return `only ${mayRunSdk.join(', ')} may load the official SDK`;
+  }
+  if (!specifier.startsWith('.')) return;
+  const target = posix.join(posix.dirname(file), specifier);
+  const targetPart = partOf(target);
+  if (target === 'index.js') return part === 'cli' ? undefined : 'only the CLI may import the entry point';
+  if (!targetPart || targetPart === part || file === 'index.ts') return;
+  if (part === 'cli' && publicEntries.test(target)) return;
+  if (!mayImport[part]?.includes(targetPart)) return `${part ?? file} may not import ${targetPart}`;
+}
+
+const imports = /\b(?:import|export)\s+(type\s+)?(?:[^;'()]*?from\s+)?'([^']+)'|\bimport\('([^']+)'\)/g;
+const files = readdirSync('src', { recursive: true }).filter((file) => file.endsWith('.ts'));
+for (const file of files.map((path) => path.replaceAll('\\', '/'))) {
+  for (const [, typeOnly, fixed, onDemand] of readFileSync(`src/${file}`, 'utf8').matchAll(imports)) {
+    const fault = faultOf(file, fixed ?? onDemand, typeOnly);
+    if (!fault) continue;
+    console.error(`src/${file} imports ${fixed ?? onDemand}: ${fault}`);
+    process.exitCode = 1;
+  }
+}

@@ -1,0 +1,16 @@
+// Installs what is missing, then builds. Output goes to stderr, so `npm start` can sit in a pipeline.
+import { execSync } from 'node:child_process';
+import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+
+process.chdir(fileURLToPath(new URL('..', import.meta.url)));
+
+const { dependencies, devDependencies } = JSON.parse(readFileSync('package.json', 'utf8'));
+const isInstalled = (name) => existsSync(`node_modules/${name}/package.json`);
+if (!Object.keys({ ...dependencies, ...devDependencies }).every(isInstalled)) {
+  // A global install from git passes its own flags down; the build tools belong in this folder all the same.
+  execSync('npm ci --global=false --location=project --include=dev --ignore-scripts', { stdio: ['ignore', 2, 2] });
+}
+
+if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
+await import('./build.mjs');

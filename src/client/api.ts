@@ -1,0 +1,92 @@
+import type {
+  GetPromptResult,
+  Prompt as McpPrompt,
+  Resource as McpResource,
+  ReadResourceResult,
+  ResourceTemplateType,
+} from '@modelcontextprotocol/client';
+import type { ServerEntry } from '../connection/entry.js';
+import type { RequestOptions } from '../connection/options.js';
+import type { ServerStatus } from '../connection/status.js';
+import type { ToolbayError } from '../errors.js';
+import type { Tool, ToolResult } from '../tool.js';
+
+/** A URL, one server's entry, or many servers by name. A string is always a URL, never a command. */
+export type Target = string | URL | ServerEntry | { mcpServers: Readonly<Record<string, ServerEntry>> };
+
+export type SafeResult = { success: true; result: ToolResult } | { success: false; error: ToolbayError };
+
+export type Resource = McpResource & { server: string };
+export type ResourceTemplate = ResourceTemplateType & { server: string };
+/** Prompts are named and routed as tools are. */
+export type Prompt = McpPrompt & { server: string; originalName: string };
+/** `text` joins the text of the contents. */
+export type ResourceResult = ReadResourceResult & { server: string; text: string };
+export type PromptResult = GetPromptResult;
+
+export interface ListOptions {
+  /** Lists this server alone, and fails if it does. */
+  server?: string;
+  signal?: AbortSignal;
+}
+
+export interface ResourceOptions extends RequestOptions {
+  /** Needed only where several servers could have the resource. */
+  server?: string;
+}
+
+export type CompletionRequest = ({ prompt: string } | { resourceTemplate: string; server?: string }) & {
+  /** The argument to complete, and what has been typed of it. */
+  argument: { name: string; value: string };
+  /** Arguments that are already filled in. */
+  context?: Record<string, string>;
+};
+
+export interface Completion {
+  values: string[];
+  total?: number;
+  hasMore?: boolean;
+}
+
+export interface Subscription extends AsyncDisposable {
+  close(): Promise<void>;
+}
+
+export interface Client extends AsyncDisposable {
+  /**
+   * The tools of every server that works. The same tool objects come back for as long as a server's list is
+   * unchanged, so they can key a cache; do not change them.
+   */
+  listTools(options?: ListOptions): Promise<Tool[]>;
+  /** The tool that `callTool` would run for this name. Starts only the servers that the name could mean. */
+  getTool(name: string, options?: { signal?: AbortSignal }): Promise<Tool>;
+  /**
+   * Checks the arguments and calls a tool.
+   * @param name A name from `listTools`, `server.tool`, `server:tool`, or a bare name that only one server has.
+   */
+  callTool(name: string, args?: Record<string, unknown>, options?: RequestOptions): Promise<ToolResult>;
+  /** As `callTool`, but never throws. A tool's own failure is a `TOOL_ERROR` that carries the result. */
+  safeCallTool(name: string, args?: Record<string, unknown>, options?: RequestOptions): Promise<SafeResult>;
+
+  listResources(options?: ListOptions): Promise<Resource[]>;
+  listResourceTemplates(options?: ListOptions): Promise<ResourceTemplate[]>;
+  readResource(uri: string, options?: ResourceOptions): Promise<ResourceResult>;
+  /** Calls `onUpdate` when the resource changes, and after a reconnection, in which a change could have been missed. */
+  subscribe(
+    uri: string,
+    onUpdate: (update: { server: string; uri: string }) => void,
+    options?: ResourceOptions,
+  ): Promise<Subscription>;
+
+  listPrompts(options?: ListOptions): Promise<Prompt[]>;
+  getPrompt(name: string, args?: Record<string, string>, options?: RequestOptions): Promise<PromptResult>;
+  complete(request: CompletionRequest, options?: RequestOptions): Promise<Completion>;
+
+  /** Adds a server, which connects on first use. Its tools are named `name__tool`. */
+  addServer(name: string, entry: ServerEntry | string | URL): void;
+  removeServer(name: string): Promise<void>;
+  /** Each server as it is now. Connects nothing. */
+  servers(): ServerStatus[];
+  /** Ends every session and child process. Calls in flight reject with `CLOSED`. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,4 @@
+// What the layers above need to know of a client.
+export type { LocalServer, RemoteServer, ServerEntry, ServerSettings } from '../connection/entry.js';
+export type { RequestOptions } from '../connection/options.js';
+export type { Client } from './api.js';

@@ -1,0 +1,51 @@
+import type {
+  CreateMessageRequestParams,
+  CreateMessageResult,
+  ElicitRequestParams,
+  ElicitResult,
+  Progress,
+  Root,
+} from '@modelcontextprotocol/client';
+import type { Limits, Timeouts } from './entry.js';
+import type { ClientEvent, LogMessage } from './status.js';
+
+export interface HandlerContext {
+  server: string;
+  /** Aborts when the server no longer wants the answer. */
+  signal: AbortSignal;
+}
+
+/** What a server may ask of the application. Each capability is declared only if its handler is given. */
+export interface Handlers {
+  /** Asks the user to fill in a form (`mode: 'form'`) or to visit a page (`mode: 'url'`). Call time limits pause meanwhile. */
+  onElicit?: (request: ElicitRequestParams, context: HandlerContext) => ElicitResult | Promise<ElicitResult>;
+  /** Runs a model for the server. MCP has deprecated this. */
+  onSample?: (
+    request: CreateMessageRequestParams,
+    context: HandlerContext,
+  ) => CreateMessageResult | Promise<CreateMessageResult>;
+  /** Names the folders that a server should work in. MCP has deprecated this. */
+  onListRoots?: (context: HandlerContext) => Root[] | Promise<Root[]>;
+  /** Receives the servers' log messages. MCP has deprecated these. */
+  onLog?: (message: LogMessage) => void;
+}
+
+/** Time limits and size limits given here hold for every server whose entry does not set its own. */
+export interface ClientOptions extends Handlers, Timeouts, Limits {
+  /** Without it, errors and warnings go to `process.emitWarning`. */
+  onEvent?: (event: ClientEvent) => void;
+  /** Also reports every message on the wire to `onEvent`. */
+  traffic?: boolean;
+  /** How the client introduces itself to servers. */
+  clientInfo?: { name: string; version: string };
+}
+
+export interface RequestOptions {
+  /** Cancels the request on the server too. The request rejects with the signal's reason. */
+  signal?: AbortSignal;
+  /** Replaces the server's `timeoutMs` for this request. */
+  timeoutMs?: number;
+  onProgress?: (progress: Progress) => void;
+  /** Extra HTTP headers for this request. A client is one identity, so `Authorization` is refused. */
+  headers?: Readonly<Record<string, string>>;
+}

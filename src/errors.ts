@@ -1,0 +1,42 @@
+import type { ToolResult } from './tool.js';
+
+export type ErrorCode =
+  | 'CONFIG'
+  | 'CONNECT'
+  | 'AUTH_REQUIRED'
+  | 'UNKNOWN_TOOL'
+  | 'INVALID_ARGUMENTS'
+  | 'TIMEOUT'
+  | 'OUTCOME_UNKNOWN'
+  | 'TOO_LARGE'
+  | 'PROTOCOL'
+  | 'TOOL_ERROR'
+  | 'MODEL'
+  | 'CLOSED';
+
+export interface ErrorDetails {
+  server?: string;
+  cause?: unknown;
+  result?: ToolResult;
+}
+
+/** Every failure that Toolbay reports. The message names the cause and the next step. */
+export class ToolbayError extends Error {
+  override readonly name = 'ToolbayError';
+  readonly code: ErrorCode;
+  /** The server that the failure concerns, where there is one. */
+  readonly server?: string;
+  /** The tool's own result, with `TOOL_ERROR`. */
+  declare readonly result?: ToolResult;
+
+  constructor(code: ErrorCode, message: string, { server, cause, result }: ErrorDetails = {}) {
+    super(message, cause === undefined ? undefined : { cause });
+    this.code = code;
+    this.server = server;
+    if (result) this.result = result;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

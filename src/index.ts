@@ -1,0 +1,21 @@
+export type {
+  Client,
+  Completion,
+  CompletionRequest,
+  ListOptions,
+  Prompt,
+  PromptResult,
+  Resource,
+  ResourceOptions,
+  ResourceResult,
+  ResourceTemplate,
+  SafeResult,
+  Subscription,
+  Target,
+} from './client/api.js';
+export { createClient } from './client/client.js';
+export type { Auth, LocalServer, RemoteServer, ServerEntry } from './connection/entry.js';
+export type { ClientOptions, HandlerContext, RequestOptions } from './connection/options.js';
+export type { ClientEvent, LogMessage, ServerState, ServerStatus } from './connection/status.js';
+export { type ErrorCode, ToolbayError } from './errors.js';
+export type { ContentBlock, Tool, ToolResult } from './tool.js';

@@ -1,0 +1,21 @@
+import type { CallToolResult, ContentBlock, Tool as McpTool } from '@modelcontextprotocol/client';
+
+export type { ContentBlock };
+
+/** An MCP tool, as one client offers it. */
+export interface Tool extends McpTool {
+  /** Valid for every model provider, and unique within the client. */
+  name: string;
+  /** The name of the server that has the tool. */
+  server: string;
+  /** The tool's name on its server. */
+  originalName: string;
+  /** Whether the `autoApprove` list of the server's entry covers this tool. */
+  autoApprove?: true;
+}
+
+/** An MCP tool result. A tool's own failure is a result too, with `isError`. */
+export interface ToolResult extends CallToolResult {
+  /** The result's text, one block a line; or its structured content as JSON, where it has no text. */
+  text: string;
+}
