@@ -1,0 +1,49 @@
+import type { ModelProgress, Usage } from '../models/model.js';
+import type { Tool, ToolResult } from '../tool.js';
+import type { Message } from './messages.js';
+
+/** A call that the model asked for. */
+export interface ToolCall {
+  id: string;
+  name: string;
+  /** Empty where the model's arguments were not a JSON object; the call is then not run. */
+  arguments: Record<string, unknown>;
+  /** Missing where the model named a tool that does not exist. */
+  tool?: Tool;
+}
+
+export type StopReason =
+  /** The model gave its answer. */
+  | 'done'
+  | 'max-steps'
+  /** The reply reached the output limit. */
+  | 'length'
+  | 'content-filter'
+  | 'aborted'
+  | 'error';
+
+export interface RunResult<Output = unknown> {
+  /** The text of the model's last reply. */
+  text: string;
+  /** The validated answer, where the run was given an `output` schema. */
+  output: Output;
+  /** The whole conversation. Pass it to the next run to go on. */
+  messages: Message[];
+  usage: Usage;
+  /** How many replies the model gave. */
+  steps: number;
+  stopReason: StopReason;
+}
+
+export type AgentEvent<Output = unknown> =
+  | ModelProgress
+  /** The model asked for a call. Exactly one `tool-result` follows. */
+  | { type: 'tool-call'; call: ToolCall }
+  /** The call is approved. It is sent only once this event has been handled, so a write can be journalled first. */
+  | { type: 'tool-start'; call: ToolCall }
+  | { type: 'tool-progress'; call: ToolCall; progress: number; total?: number; message?: string }
+  | { type: 'tool-result'; call: ToolCall; result: ToolResult; denied: boolean; durationMs: number }
+  /** A reply and the results of its calls are in `messages`, the whole conversation so far: the moment to save it. */
+  | { type: 'step'; step: number; usage: Usage; messages: Message[] }
+  /** Always the last event. After `aborted` or `error`, the stream then throws the signal's reason or the error. */
+  | ({ type: 'done' } & RunResult<Output | undefined>);

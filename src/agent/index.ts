@@ -1,0 +1,22 @@
+export type {
+  AssistantMessage,
+  AssistantPart,
+  Model,
+  ModelEvent,
+  ModelMessage,
+  ModelReply,
+  ModelRequest,
+  ProviderData,
+  ReasoningPart,
+  TextPart,
+  ToolCallPart,
+  ToolChoice,
+  ToolMessage,
+  Usage,
+  UserMessage,
+} from '../models/model.js';
+export { defaultModel } from '../models/providers.js';
+export { createAgent } from './agent.js';
+export type { Agent, AgentOptions, ApprovalRequest, Approve, Input, RunOptions } from './api.js';
+export type { AgentEvent, RunResult, StopReason, ToolCall } from './events.js';
+export type { Message, SetupMessage, SummaryMessage } from './messages.js';

@@ -1,0 +1,102 @@
+import type { ContentBlock, Tool, ToolResult } from '../tool.js';
+
+/** Values by provider name, such as `{ anthropic: { effort: 'low' } }`. */
+export type ProviderData = Record<string, Record<string, unknown>>;
+
+interface Part {
+  /** Signatures and ids that the provider wants back exactly as it sent them. */
+  providerData?: ProviderData;
+}
+
+export interface TextPart extends Part {
+  type: 'text';
+  text: string;
+}
+
+export interface ReasoningPart extends Part {
+  type: 'reasoning';
+  text: string;
+}
+
+export interface ToolCallPart extends Part {
+  type: 'tool-call';
+  id: string;
+  name: string;
+  /** An object, or the model's own text where that was not a JSON object. */
+  arguments: Record<string, unknown> | string;
+}
+
+export type AssistantPart = TextPart | ReasoningPart | ToolCallPart;
+
+export interface UserMessage {
+  role: 'user';
+  /** Blocks are MCP's own, so a prompt's content or a resource goes in as it is. */
+  content: string | ContentBlock[];
+}
+
+export interface AssistantMessage {
+  role: 'assistant';
+  content: AssistantPart[];
+  /** The model that wrote it. Reasoning goes back to that model only. */
+  model?: string;
+}
+
+/** The whole result of one call. A call that was refused, cancelled or failed has one too, with `isError`. */
+export interface ToolMessage {
+  role: 'tool';
+  callId: string;
+  name: string;
+  result: ToolResult;
+}
+
+export type ModelMessage = UserMessage | AssistantMessage | ToolMessage;
+
+export interface Usage {
+  /** All input, cached or not. */
+  inputTokens: number;
+  /** All output, reasoning included. */
+  outputTokens: number;
+  cacheReadTokens: number;
+  cacheWriteTokens: number;
+  reasoningTokens: number;
+}
+
+export type ToolChoice = 'auto' | 'none' | 'required' | { name: string };
+
+export interface ModelRequest {
+  system?: string;
+  /** The same objects come again in later requests, so they can key a cache. So can `tools` and each tool. */
+  messages: readonly ModelMessage[];
+  tools: readonly Tool[];
+  toolChoice?: ToolChoice;
+  maxOutputTokens?: number;
+  providerOptions?: ProviderData;
+  signal: AbortSignal;
+}
+
+/** A complete reply. */
+export interface ModelReply {
+  type: 'reply';
+  content: AssistantPart[];
+  /** Set where the model did not get to finish. */
+  cutOff?: 'length' | 'content-filter';
+  usage?: Partial<Usage>;
+}
+
+/** What can be shown while a reply is on its way. */
+export type ModelProgress =
+  | { type: 'text'; text: string }
+  | { type: 'reasoning'; text: string }
+  | { type: 'warning'; message: string }
+  /** The request failed and is sent again after `delayMs`. Text streamed since the last step is void. */
+  | { type: 'retry'; message: string; attempt: number; delayMs: number };
+
+export type ModelEvent = ModelProgress | ModelReply;
+
+/** A language model. Implement it to use one that Toolbay does not know, or to script one in a test. */
+export interface Model {
+  /** Such as `anthropic/claude-sonnet-5-6`. */
+  readonly id: string;
+  /** Yields any progress and then one `reply`, or throws. Only the reply enters the conversation. */
+  stream(request: ModelRequest): AsyncIterable<ModelEvent>;
+}
