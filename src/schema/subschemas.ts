@@ -1,0 +1,49 @@
+import { isObject, type JsonObject } from '../json.js';
+
+/** How each keyword that holds subschemas holds them. In old drafts, `items` can be a list too. */
+export const HOLDS: ReadonlyMap<string, 'one' | 'list' | 'map'> = new Map([
+  ['additionalItems', 'one'],
+  ['additionalProperties', 'one'],
+  ['contains', 'one'],
+  ['contentSchema', 'one'],
+  ['else', 'one'],
+  ['if', 'one'],
+  ['items', 'one'],
+  ['not', 'one'],
+  ['propertyNames', 'one'],
+  ['then', 'one'],
+  ['unevaluatedItems', 'one'],
+  ['unevaluatedProperties', 'one'],
+  ['allOf', 'list'],
+  ['anyOf', 'list'],
+  ['oneOf', 'list'],
+  ['prefixItems', 'list'],
+  ['$defs', 'map'],
+  ['definitions', 'map'],
+  ['dependencies', 'map'],
+  ['dependentSchemas', 'map'],
+  ['patternProperties', 'map'],
+  ['properties', 'map'],
+]);
+
+/** The schemas directly inside this one. Boolean schemas are left out. */
+export function subschemasOf(schema: JsonObject): JsonObject[] {
+  const found: JsonObject[] = [];
+  for (const keyword in schema) {
+    const holds = HOLDS.get(keyword);
+    if (!holds) continue;
+    const held = schema[keyword];
+    const members = Array.isArray(held) ? held : holds === 'map' && isObject(held) ? Object.values(held) : [held];
+    for (const member of members) if (isObject(member)) found.push(member);
+  }
+  return found;
+}
+
+/** The schema and every schema within it, outermost first. A schema may be changed while it is the current one. */
+export function* walk(root: JsonObject): Generator<JsonObject> {
+  const queue = [root];
+  for (const schema of queue) {
+    yield schema;
+    for (const inner of subschemasOf(schema)) queue.push(inner);
+  }
+}
