@@ -1,0 +1,86 @@
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
+import { messageOf, ToolbayError } from '../errors.js';
+
+/** A value of a config file, with its place. */
+export interface Setting {
+  /** The key as written. An item of a list has its index; the whole file has none. */
+  key: string;
+  line: number;
+  value: Scalar | Setting[];
+  /** Whether `value` holds the members of an object, in order and with any repeated key. */
+  isObject: boolean;
+}
+
+type Scalar = string | number | boolean | null;
+
+const READ_FAULTS: Record<string, string> = {
+  ENOENT: 'there is no such file. Check the path.',
+  EISDIR: 'it is a folder. Name the file in it.',
+  EACCES: 'permission is denied.',
+  ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text. Save it as UTF-8.',
+};
+
+export async function readText(file: string, maxBytes: number): Promise<string> {
+  try {
+    // A stream also bounds a pipe, whose size is not known beforehand.
+    const bytes = await buffer(createReadStream(file, { end: maxBytes, highWaterMark: 1 << 20 }));
+    if (bytes.length <= maxBytes) return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (cause) {
+    const why = READ_FAULTS[(cause as NodeJS.ErrnoException).code ?? ''] ?? messageOf(cause);
+    throw new ToolbayError('CONFIG', `Cannot read ${file}: ${why}`, { cause });
+  }
+  throw new ToolbayError('CONFIG', `${file} is larger than the limit for a config file, ${maxBytes} bytes (maxBytes).`);
+}
+
+/** Parses JSON that may have comments and trailing commas. */
+export function parseDocument(file: string, text: string): Setting {
+  const lineAt = lineCounter(text);
+  const convert = (key: string, start: Node, node: Node): Setting => {
+    const line = lineAt(start.offset);
+    const value = node.children?.map((child, index) => {
+      const [name, member] = child.type === 'property' ? (child.children ?? []) : [];
+      return convert(name?.value ?? String(index), child, member ?? child);
+    });
+    return { key, line, value: value ?? node.value, isObject: node.type === 'object' };
+  };
+
+  try {
+    const faults: ParseError[] = [];
+    const root = parseTree(text, faults, { allowTrailingComma: true, allowEmptyContent: true });
+    const [fault] = faults;
+    if (fault) throw new ToolbayError('CONFIG', `${file}:${lineAt(fault.offset)}: ${describe(fault, text)}`);
+    if (!root) throw new ToolbayError('CONFIG', `${file} is empty. Put { "mcpServers": { … } } in it.`);
+    return convert('', root, root);
+  } catch (cause) {
+    if (cause instanceof RangeError) throw new ToolbayError('CONFIG', `${file} nests too deeply for a config file.`);
+    throw cause;
+  }
+}
+
+export function membersOf(setting: Setting | undefined): Setting[] {
+  return setting?.isObject && Array.isArray(setting.value) ? setting.value : [];
+}
+
+/** Gives the line of each offset. Offsets must not go back, so the text is scanned once. */
+function lineCounter(text: string): (offset: number) => number {
+  const breaks = /\r\n?|\n/g;
+  let next = breaks.exec(text);
+  let line = 1;
+  return (offset) => {
+    for (; next && next.index < offset; next = breaks.exec(text)) line++;
+    return line;
+  };
+}
+
+// The text itself is never quoted: it may be a key.
+function describe({ error, offset }: ParseError, text: string): string {
+  const code = printParseErrorCode(error);
+  const words = code.replace(/\B[A-Z]/g, ' $&').toLowerCase();
+  if (/['‘’“”]/.test(text.charAt(offset))) return 'not valid JSON. Text needs straight double quotes (").';
+  if (code === 'InvalidEscapeCharacter' || code === 'InvalidUnicode') {
+    return `not valid JSON (${words}). Write each backslash of a Windows path twice, or use forward slashes.`;
+  }
+  return `not valid JSON (${words}). Look at this line and the one before it.`;
+}

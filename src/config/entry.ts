@@ -1,0 +1,123 @@
+import { parseEnv } from 'node:util';
+import { distance } from 'fastest-levenshtein';
+import type { ServerEntry } from '../client/index.js';
+import { messageOf, ToolbayError } from '../errors.js';
+import { didYouMean } from '../suggest.js';
+import type { Dialect } from './dialects.js';
+import { membersOf, readText, type Setting } from './document.js';
+import { DESCRIPTIVE, type Draft, FIELDS } from './fields.js';
+import type { Reading } from './values.js';
+import { type Environment, expand, type Scope } from './variables.js';
+
+/** What the entries of one file share. */
+export interface Source {
+  file: string;
+  dialect: Dialect & { variables: RegExp | null };
+  /** The folder that relative paths start from. */
+  root: string;
+  /** Where servers start unless their entry says. */
+  cwd?: string;
+  env: Environment;
+  maxBytes: number;
+  warn(message: string): void;
+}
+
+export async function readEntry(server: Setting, source: Source): Promise<ServerEntry> {
+  const say = (why: string, at: Setting): string =>
+    `${source.file}:${at.line}: server "${server.key}"${at === server ? '' : `: "${at.key}"`} ${why}`;
+  const fail = (why: string, at: Setting): never => {
+    throw new ToolbayError('CONFIG', say(why, at), { server: server.key });
+  };
+  if (!server.isObject) fail('must be an object with "command" or "url".', server);
+
+  const settings = membersOf(server).flatMap(flatten).filter(isGiven);
+  const scope = scopeOf(settings, source);
+  const reading: Reading = {
+    root: source.root,
+    timeoutUnit: source.dialect.timeoutUnit,
+    expand: (text, at) => expand(text, scope, (why) => fail(why, at)),
+    fail,
+  };
+
+  const draft: Draft = {};
+  const givenBy = new Map<string, Setting>();
+  for (const setting of settings) {
+    const field = FIELDS.get(setting.key);
+    if (!field) {
+      const advice = didYouMean(setting.key, FIELDS.keys());
+      if (DESCRIPTIVE.test(setting.key)) continue;
+      if (isSlip(setting.key)) fail(`is not a field.${advice}`, setting);
+      if (!isOff(settings)) source.warn(say(`is not a field that Toolbay uses.${advice}`, setting));
+      continue;
+    }
+    for (const [name, value] of Object.entries(field(setting, reading))) {
+      const merged = merge(name, draft[name as keyof Draft], value);
+      if (merged === undefined) fail(`disagrees with "${givenBy.get(name)?.key}". Keep one of them.`, setting);
+      Object.assign(draft, { [name]: merged });
+      givenBy.set(name, setting);
+    }
+  }
+
+  const failAt = (name: keyof Draft, why: string): never => fail(why, givenBy.get(name) ?? server);
+  if (draft.envFile && !draft.disabled) {
+    const text = await readText(draft.envFile, source.maxBytes).catch((error) =>
+      failAt('envFile', `is of no use. ${messageOf(error)}`),
+    );
+    draft.env = { ...parseEnv(text), ...draft.env };
+  }
+  if (scope.secrets.size > 0) draft.secrets = [...(draft.secrets ?? []), ...scope.secrets];
+  return finish(draft, source, failAt);
+}
+
+/** Cline nests its fields under `transport`, and older Zed under `command`. */
+function flatten(setting: Setting): Setting[] {
+  if (!setting.isObject || !['transport', 'command'].includes(setting.key)) return [setting];
+  return membersOf(setting).map((member) => (member.key === 'path' ? { ...member, key: 'command' } : member));
+}
+
+/** Forms and generators write `null` or `""` for a field that was left blank. */
+const isGiven = ({ value }: Setting): boolean => value !== null && value !== '';
+
+const isOff = (settings: Setting[]): boolean =>
+  settings.some(({ key, value }) => (key === 'disabled' && value === true) || (key === 'enabled' && value === false));
+
+/** To go on without a mistyped `disabled` or `excludeTools` would do the opposite of what was meant. */
+function isSlip(key: string): boolean {
+  const plain = key.slice(0, 40).toLowerCase().replace(/[-_]/g, '');
+  return [...FIELDS.keys()].some((field) => distance(plain, field.toLowerCase()) <= (field.length > 7 ? 2 : 1));
+}
+
+function scopeOf(settings: Setting[], { dialect, env, root }: Source): Scope {
+  const own = settings.filter(({ key }) => key === 'env').flatMap(membersOf);
+  const deferred = own.filter(({ value }) => !String(value).includes('$')).map(({ key }) => key);
+  // A server that is off needs none of its variables.
+  const syntax = isOff(settings) ? null : dialect.variables;
+  return { syntax, env, root, deferred: new Set(deferred), secrets: new Set() };
+}
+
+/** The value of a field that has been given again, or `undefined` if the two cannot both hold. */
+function merge(name: string, earlier: unknown, later: unknown): unknown {
+  if (earlier === undefined || earlier === later) return later;
+  const addsUp = name === 'autoApprove' || name === 'excludeTools';
+  return addsUp ? [earlier, later].flat() : undefined;
+}
+
+function finish(draft: Draft, source: Source, fail: (field: keyof Draft, why: string) => never): ServerEntry {
+  const { command, leadingArgs, args, env, envFile, passEnv, cwd = source.cwd, ...notLocal } = draft;
+  const { httpUrl, url: plainUrl, headers, caFile, transport, ...settings } = notLocal;
+  const url = httpUrl ?? plainUrl;
+  if (command && url && !transport) fail('command', 'and "url" are both given. Keep one of them.');
+  if (!command && !url) fail('command', 'needs "command" (a local server) or "url" (a remote one).');
+
+  if (transport ? transport === 'stdio' : command) {
+    if (!command) return fail('transport', 'says that the server is local, but it has no "command".');
+    return defined({ command, args: leadingArgs?.concat(args ?? []) ?? args, env, passEnv, cwd, ...settings });
+  }
+  if (!url) return fail('transport', 'says that the server is remote, but it has no "url".');
+  const kind = httpUrl ? 'http' : transport === 'http' || transport === 'sse' ? transport : undefined;
+  return defined({ url, headers, caFile, transport: kind, ...settings });
+}
+
+function defined<T extends ServerEntry>(entry: T): T {
+  return Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== undefined)) as T;
+}

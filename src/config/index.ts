@@ -1,0 +1,1 @@
+export { type Config, type ConfigOptions, type ConfigProblem, loadConfig, type Origin } from './load.js';

@@ -1,0 +1,102 @@
+import { dirname, resolve } from 'node:path';
+import type { ServerEntry } from '../client/index.js';
+import { ToolbayError } from '../errors.js';
+import { closest } from '../suggest.js';
+import { dialectOf, projectOf, serverBlocks } from './dialects.js';
+import { membersOf, parseDocument, readText, type Setting } from './document.js';
+import { readEntry, type Source } from './entry.js';
+import type { Environment } from './variables.js';
+
+export interface ConfigOptions {
+  /** Read in order. An entry in a later file replaces the whole entry of that name. */
+  files: readonly string[];
+  /** The values of variables. @default process.env */
+  env?: Environment;
+  /** The largest file. @default 64 MiB */
+  maxBytes?: number;
+}
+
+export interface Origin {
+  /** The path as it was given. */
+  file: string;
+  line: number;
+}
+
+export interface ConfigProblem {
+  server?: string;
+  /** Its message names the file, the line and the field. */
+  error: ToolbayError;
+}
+
+/** Can be passed to `createClient` as it is. */
+export interface Config {
+  mcpServers: Record<string, ServerEntry>;
+  /** Where each entry stands, also one that has a problem. */
+  origins: Record<string, Origin>;
+  /** The entries that were left out, and why. */
+  problems: ConfigProblem[];
+  /** Fields that were not applied, in entries that load all the same. */
+  warnings: string[];
+}
+
+/**
+ * Reads servers from config files. A bad entry fails only itself, and is listed in `problems`.
+ * @throws A `CONFIG` error if a whole file cannot be read, or if a bad entry is `required`.
+ */
+export async function loadConfig({ files, env = process.env, maxBytes = 64 << 20 }: ConfigOptions): Promise<Config> {
+  const warnings: string[] = [];
+  const chosen = new Map<string, { server: Setting; source: Source }>();
+  for (const file of files) {
+    const document = parseDocument(file, await readText(file, maxBytes));
+    const path = resolve(file);
+    const cwd = projectOf(path);
+    const warn = (message: string): void => void warnings.push(message);
+    const source = { file, dialect: dialectOf(path, document), root: cwd ?? dirname(path), cwd, env, maxBytes, warn };
+    for (const server of serversIn(document, file)) {
+      const earlier = chosen.get(server.key);
+      if (earlier?.source === source) {
+        warn(`${file}:${server.line}: server "${server.key}" replaces the one on line ${earlier.server.line}.`);
+      }
+      chosen.set(server.key, { server, source });
+    }
+  }
+
+  const entries = new Map<string, ServerEntry>();
+  const origins = new Map<string, Origin>();
+  const problems: ConfigProblem[] = [];
+  for (const [name, { server, source }] of chosen) {
+    origins.set(name, { file: source.file, line: server.line });
+    try {
+      entries.set(name, await readEntry(server, source));
+    } catch (error) {
+      const required = membersOf(server).some(({ key, value }) => key === 'required' && value === true);
+      if (required || !(error instanceof ToolbayError)) throw error;
+      problems.push({ server: name, error });
+    }
+  }
+  return { mcpServers: Object.fromEntries(entries), origins: Object.fromEntries(origins), problems, warnings };
+}
+
+function serversIn(document: Setting, file: string): Setting[] {
+  const blocks = serverBlocks(document);
+  const members = membersOf(document);
+  if (blocks.length === 0) {
+    // A plugin's file has its servers at the top.
+    const isEntry = (member: Setting): boolean => membersOf(member).some(({ key }) => /^(command|url)$/.test(key));
+    if (document.isObject && members.every(isEntry)) return members;
+    const slip = members.find(({ key }) => closest(key, ['mcpServers']));
+    const advice = slip ? `Rename "${slip.key}" on line ${slip.line}.` : 'Write { "mcpServers": { "name": { … } } }.';
+    throw new ToolbayError('CONFIG', `${file} has no "mcpServers". ${advice}`);
+  }
+  return blocks.flatMap((block) => {
+    if (block.isObject) return membersOf(block);
+    const named = Array.isArray(block.value) ? block.value.map(underItsName) : [undefined];
+    if (named.every((server) => server !== undefined)) return named;
+    throw new ToolbayError('CONFIG', `${file}:${block.line}: "${block.key}" must be an object of servers by name.`);
+  });
+}
+
+function underItsName(item: Setting): Setting | undefined {
+  const name = membersOf(item).find(({ key }) => key === 'name')?.value;
+  return typeof name === 'string' ? { ...item, key: name } : undefined;
+}

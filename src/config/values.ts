@@ -1,0 +1,79 @@
+import { homedir } from 'node:os';
+import { resolve } from 'node:path';
+import type { Dialect } from './dialects.js';
+import { membersOf, type Setting } from './document.js';
+
+/** What a field's reader needs to know of its entry and file. */
+export interface Reading {
+  /** The folder that relative paths start from. */
+  root: string;
+  timeoutUnit: Dialect['timeoutUnit'];
+  expand(text: string, at: Setting): string;
+  /** `why` follows the field's name in a sentence. It never quotes a value, which may be a secret. */
+  fail(why: string, at: Setting): never;
+}
+
+export type Reader<T> = (setting: Setting, reading: Reading) => T;
+
+export const text: Reader<string> = (setting, { expand, fail }) =>
+  typeof setting.value === 'string' ? expand(setting.value, setting) : fail('must be text in double quotes.', setting);
+
+export const filledText: Reader<string> = (setting, reading) =>
+  text(setting, reading).trim() || reading.fail('is empty.', setting);
+
+/** Ports and switches are often written without quotes. */
+const scalar: Reader<string> = (setting, reading) =>
+  ['number', 'boolean'].includes(typeof setting.value) ? String(setting.value) : text(setting, reading);
+
+export const flag: Reader<boolean> = (setting, { fail }) =>
+  typeof setting.value === 'boolean' ? setting.value : fail('must be true or false, without quotes.', setting);
+
+export const positive: Reader<number> = (setting, { fail }) =>
+  typeof setting.value === 'number' && setting.value > 0
+    ? setting.value
+    : fail('must be a number above 0, without quotes.', setting);
+
+export const list: Reader<string[]> = (setting, reading) =>
+  Array.isArray(setting.value) && !setting.isObject
+    ? setting.value.map((item) => scalar({ ...item, key: `${setting.key}[${item.key}]` }, reading))
+    : reading.fail('must be a list, such as ["a", "b"].', setting);
+
+export function mapOf<T>(read: Reader<T>): Reader<Record<string, T>> {
+  return (setting, reading) => {
+    if (!setting.isObject) reading.fail('must be an object, such as { "NAME": "value" }.', setting);
+    const readMember = (member: Setting): T => read({ ...member, key: `${setting.key}.${member.key}` }, reading);
+    return Object.fromEntries(membersOf(setting).map((member) => [member.key, readMember(member)]));
+  };
+}
+
+export const headers = mapOf(scalar);
+export const variables = mapOf((setting, reading) => (setting.value === null ? null : scalar(setting, reading)));
+
+export function oneOf<T>(meanings: Record<string, T>): Reader<T> {
+  const plain = (word: string): string => word.toLowerCase().replace(/[-_ ]/g, '');
+  return (setting, reading) => {
+    const written = plain(text(setting, reading));
+    const found = Object.entries(meanings).find(([word]) => plain(word) === written);
+    return found ? found[1] : reading.fail(`must be one of ${Object.keys(meanings).join(', ')}.`, setting);
+  };
+}
+
+export const withHome = (path: string): string => path.replace(/^~(?=$|[/\\])/, () => homedir());
+
+export const path: Reader<string> = (setting, reading) => resolve(reading.root, withHome(filledText(setting, reading)));
+
+export const url: Reader<string> = (setting, reading) => {
+  const address = filledText(setting, reading);
+  const isWeb = /^https?:\/\//i.test(address) && URL.canParse(address);
+  return isWeb ? address : reading.fail('must be a URL that starts with http:// or https://.', setting);
+};
+
+export const seconds: Reader<number> = (setting, reading) => Math.ceil(positive(setting, reading) * 1000);
+
+/** Products disagree on the unit of `timeout`. No one means under a second, or over an hour. */
+export const timeout: Reader<number> = (setting, reading) => {
+  const amount = positive(setting, reading);
+  const unit = reading.timeoutUnit ?? (amount < 1000 ? 's' : amount > 3600 ? 'ms' : undefined);
+  if (!unit) reading.fail(`could be ${amount} seconds or milliseconds. Write "timeoutMs" in its place.`, setting);
+  return unit === 's' ? seconds(setting, reading) : amount;
+};
