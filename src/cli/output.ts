@@ -1,0 +1,24 @@
+// Data goes to stdout, and everything else to stderr.
+import { stderrStyle } from './style.js';
+import { safeJson, safeText } from './terminal-text.js';
+
+/** Prints rendered text, ending its line. It may hold colours, so the caller has made its parts safe. */
+export function print(rendered: string): void {
+  if (rendered) process.stdout.write(rendered.endsWith('\n') ? rendered : `${rendered}\n`);
+}
+
+export function printJson(value: unknown): void {
+  print(safeJson(value));
+}
+
+export function printNote(text: string): void {
+  process.stderr.write(`${stderrStyle.dim(safeText(text))}\n`);
+}
+
+export function printWarning(text: string): void {
+  process.stderr.write(`${stderrStyle.yellow('warning:')} ${safeText(text)}\n`);
+}
+
+export function printError(text: string): void {
+  process.stderr.write(`${stderrStyle.red('error:')} ${safeText(text)}\n`);
+}

@@ -1,0 +1,29 @@
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters to remove
+const ESCAPE_SEQUENCE = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
+const CONTROL = /(?![\t\n\r])[\p{Cc}\p{Bidi_Control}]/gu;
+// On its own, a carriage return lets text overwrite its line.
+const LONE_RETURN = /\r(?!\n)/g;
+
+/**
+ * Text from a server or a model, with nothing left that a terminal would act on. Whole escape sequences go, and so does
+ * every other control character, so a sequence that is split between two streamed pieces is harmless too.
+ */
+export function safeText(text: string): string {
+  return text.replace(ESCAPE_SEQUENCE, '').replace(CONTROL, '').replace(LONE_RETURN, '\n');
+}
+
+/** Safe text on one line, cut to `most` characters. */
+export function safeLine(text: string, most = Number.POSITIVE_INFINITY): string {
+  const line = safeText(text).replace(/\s+/g, ' ').trim();
+  return line.length <= most ? line : `${line.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+}
+
+/** JSON that is safe to show and loses nothing: what `safeText` would remove is written as `\u` escapes. */
+export function safeJson(value: unknown, indent = 2): string {
+  const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return (JSON.stringify(value, null, indent) ?? 'null').replace(CONTROL, escaped);
+}
+
+export function indented(text: string, margin = '  '): string {
+  return text.replace(/^(?=.)/gm, margin);
+}
