@@ -31,11 +31,12 @@ export async function readEntry(server: Setting, source: Source): Promise<Server
   if (!server.isObject) fail('must be an object with "command" or "url".', server);
 
   const settings = membersOf(server).flatMap(flatten).filter(isGiven);
+  if (isOff(settings)) return switchedOff(settings);
   const scope = scopeOf(settings, source);
   const reading: Reading = {
     root: source.root,
     timeoutUnit: source.dialect.timeoutUnit,
-    expand: (text, at) => expand(text, scope, (why) => fail(why, at)),
+    expand: (text, at) => expand(text, scope, (why) => fail(why, at), at.key.startsWith('args[')),
     fail,
   };
 
@@ -47,7 +48,7 @@ export async function readEntry(server: Setting, source: Source): Promise<Server
       const advice = didYouMean(setting.key, FIELDS.keys());
       if (DESCRIPTIVE.test(setting.key)) continue;
       if (isSlip(setting.key)) fail(`is not a field.${advice}`, setting);
-      if (!isOff(settings)) source.warn(say(`is not a field that Toolbay uses.${advice}`, setting));
+      source.warn(say(`is not a field that Toolbay uses.${advice}`, setting));
       continue;
     }
     for (const [name, value] of Object.entries(field(setting, reading))) {
@@ -59,7 +60,7 @@ export async function readEntry(server: Setting, source: Source): Promise<Server
   }
 
   const failAt = (name: keyof Draft, why: string): never => fail(why, givenBy.get(name) ?? server);
-  if (draft.envFile && !draft.disabled) {
+  if (draft.envFile) {
     const text = await readText(draft.envFile, source.maxBytes).catch((error) =>
       failAt('envFile', `is of no use. ${messageOf(error)}`),
     );
@@ -81,6 +82,14 @@ const isGiven = ({ value }: Setting): boolean => value !== null && value !== '';
 const isOff = (settings: Setting[]): boolean =>
   settings.some(({ key, value }) => (key === 'disabled' && value === true) || (key === 'enabled' && value === false));
 
+/** A server that is off needs none of its variables and has no problems. Only enough to list it is kept. */
+function switchedOff(settings: Setting[]): ServerEntry {
+  const [command = '', url] = [/^command$/, /^(url|serverUrl|httpUrl)$/].map((name) =>
+    settings.flatMap(({ key, value }) => (name.test(key) && typeof value === 'string' ? value : [])).at(0),
+  );
+  return url && URL.canParse(url) ? { url, disabled: true } : { command: command || '…', disabled: true };
+}
+
 /** To go on without a mistyped `disabled` or `excludeTools` would do the opposite of what was meant. */
 function isSlip(key: string): boolean {
   const plain = key.slice(0, 40).toLowerCase().replace(/[-_]/g, '');
@@ -89,10 +98,7 @@ function isSlip(key: string): boolean {
 
 function scopeOf(settings: Setting[], { dialect, env, root }: Source): Scope {
   const own = settings.filter(({ key }) => key === 'env').flatMap(membersOf);
-  const deferred = own.filter(({ value }) => !String(value).includes('$')).map(({ key }) => key);
-  // A server that is off needs none of its variables.
-  const syntax = isOff(settings) ? null : dialect.variables;
-  return { syntax, env, root, deferred: new Set(deferred), secrets: new Set() };
+  return { syntax: dialect.variables, env, root, deferred: new Set(own.map(({ key }) => key)), secrets: new Set() };
 }
 
 /** The value of a field that has been given again, or `undefined` if the two cannot both hold. */

@@ -17,6 +17,14 @@ const to =
   <K extends keyof Draft>(name: K, reader: Reader<Draft[K]>): Field =>
   (setting, reading) => ({ [name]: reader(setting, reading) });
 
+/** For a field that has had its effect before the others are read. */
+const checked =
+  (reader: Reader<unknown>): Field =>
+  (setting, reading) => {
+    reader(setting, reading);
+    return {};
+  };
+
 const command: Field = (setting, reading) => {
   if (!Array.isArray(setting.value)) return { command: read.withHome(read.filledText(setting, reading)) };
   const [program, ...leadingArgs] = read.list(setting, reading);
@@ -62,9 +70,8 @@ export const FIELDS: ReadonlyMap<string, Field> = new Map(
     transportType: transport,
     protocol: to('protocol', read.oneOf({ auto: 'auto', legacy: 'legacy', '2026-07-28': '2026-07-28' } as const)),
 
-    // Off if either says so.
-    disabled: (setting, reading) => (read.flag(setting, reading) ? { disabled: true } : {}),
-    enabled: (setting, reading) => (read.flag(setting, reading) ? {} : { disabled: true }),
+    disabled: checked(read.flag),
+    enabled: checked(read.flag),
     required: to('required', read.flag),
 
     includeTools: to('includeTools', read.list),

@@ -34,7 +34,7 @@ const BUILT_IN = new Map<string, (root: string) => string>([
 ]);
 
 /** Replaces each variable once; a value is never expanded again. */
-export function expand(text: string, scope: Scope, fail: (why: string) => never): string {
+export function expand(text: string, scope: Scope, fail: (why: string) => never, isArgument: boolean): string {
   if (!scope.syntax) return text;
   return text.replace(scope.syntax, (written, ...rest) => {
     const groups: Record<string, string | undefined> = rest.at(-1);
@@ -50,7 +50,7 @@ export function expand(text: string, scope: Scope, fail: (why: string) => never)
     if (!value && fallback !== undefined) return fallback;
     if (value === undefined) {
       // Proxies such as mcp-remote take "Authorization:${TOKEN}" as an argument, and fill it in from their own env.
-      if (scope.deferred.has(name)) return written;
+      if (isArgument && scope.deferred.has(name)) return written;
       return fail(`uses the variable ${name}, which is not set. Set it in the environment.`);
     }
     if (value && isSecretName(name) && !/^(OLD)?PWD$/.test(name)) scope.secrets.add(value);
