@@ -22,3 +22,10 @@ export function printWarning(text: string): void {
 export function printError(text: string): void {
   process.stderr.write(`${stderrStyle.red('error:')} ${safeText(text)}\n`);
 }
+
+/** Prints a listing as JSON or as text. An empty one is explained on stderr. */
+export function printList<Item>(items: Item[], render: (items: Item[]) => string, kind: string, json = false): void {
+  if (json) printJson(items);
+  else if (items.length > 0) print(render(items));
+  else printNote(`There are no ${kind}.`);
+}

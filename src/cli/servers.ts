@@ -35,6 +35,7 @@ export interface OpenOptions extends ClientOptions {
 const DEMO: ServerEntry = {
   command: process.execPath,
   args: [fileURLToPath(new URL('toolbay.js', import.meta.url)), 'demo'],
+  passEnv: ['TOOLBAY_DEMO_GEOCODING_URL', 'TOOLBAY_DEMO_FORECAST_URL'],
 };
 
 /** Opens a client, which connects on first use. With `onEvent`, showing errors and warnings is up to the caller. */

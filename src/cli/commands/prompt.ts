@@ -1,0 +1,22 @@
+import type { Flags } from '../flags.js';
+import { print, printJson } from '../output.js';
+import { renderContent } from '../render-content.js';
+import { requestOptions } from '../request-options.js';
+import { openServers } from '../servers.js';
+import { style } from '../style.js';
+import { safeLine } from '../terminal-text.js';
+import { parsePromptArguments } from '../tool-arguments.js';
+
+export async function run([name = '', ...words]: string[], flags: Flags): Promise<void> {
+  const { client } = await openServers(flags);
+  const args = await parsePromptArguments(words);
+  const result = await client.getPrompt(name, args, requestOptions(flags));
+  if (flags.json) return printJson(result);
+
+  // A lone user message is printed bare, ready to be piped into `toolbay ask`.
+  const needsRoles = result.messages.length > 1 || result.messages[0]?.role !== 'user';
+  for (const { role, content } of result.messages) {
+    if (needsRoles) print(style.bold(`${safeLine(role)}:`));
+    print(await renderContent([content], flags.saveDir));
+  }
+}

@@ -1,0 +1,9 @@
+import type { Flags } from '../flags.js';
+import { printList } from '../output.js';
+import { renderPrompts } from '../render-lists.js';
+import { openServers } from '../servers.js';
+
+export async function run([server]: string[], flags: Flags): Promise<void> {
+  const { client } = await openServers(flags);
+  printList(await client.listPrompts({ server }), renderPrompts, 'prompts', flags.json);
+}

@@ -1,0 +1,34 @@
+import { writeFile } from 'node:fs/promises';
+import { messageOf } from '../../errors.js';
+import type { ResourceResult } from '../../index.js';
+import { usageError } from '../failure.js';
+import type { Flags } from '../flags.js';
+import { print, printJson } from '../output.js';
+import { renderResource } from '../render-content.js';
+import { requestOptions } from '../request-options.js';
+import { openServers } from '../servers.js';
+
+export async function run([uri = '']: string[], flags: Flags): Promise<void> {
+  const { output, json } = flags;
+  if (output !== undefined && json) throw usageError('Give either --output or --json.');
+  if (output === '-' && process.stdout.isTTY) throw usageError('Exact content is not safe in a terminal. Name a file.');
+  const { client } = await openServers(flags);
+  const result = await client.readResource(uri, { ...requestOptions(flags), server: flags.from });
+
+  if (output !== undefined) await writeExactly(result, output);
+  else if (json) printJson({ ...result, text: undefined });
+  else print(await renderResource(result, flags.saveDir));
+}
+
+async function writeExactly({ contents }: ResourceResult, path: string): Promise<void> {
+  const [only] = contents;
+  if (!only || contents.length > 1) {
+    throw usageError(`The resource has ${contents.length} parts, and --output takes one. Use --json.`);
+  }
+  const bytes = 'text' in only ? Buffer.from(only.text) : Buffer.from(only.blob, 'base64');
+  if (path === '-') process.stdout.write(bytes);
+  else
+    await writeFile(path, bytes).catch((error) =>
+      Promise.reject(usageError(`Could not write ${path}: ${messageOf(error)}`)),
+    );
+}

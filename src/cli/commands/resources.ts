@@ -1,0 +1,13 @@
+import type { Flags } from '../flags.js';
+import { printList } from '../output.js';
+import { renderResources } from '../render-lists.js';
+import { openServers } from '../servers.js';
+
+export async function run([server]: string[], flags: Flags): Promise<void> {
+  const { client } = await openServers(flags);
+  const [fixed, templates] = await Promise.all([
+    client.listResources({ server }),
+    client.listResourceTemplates({ server }),
+  ]);
+  printList([...fixed, ...templates], renderResources, 'resources', flags.json);
+}

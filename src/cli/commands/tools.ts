@@ -1,0 +1,20 @@
+import type { Flags } from '../flags.js';
+import { print, printJson, printList } from '../output.js';
+import { renderToolDetails, renderTools } from '../render-tools.js';
+import { openServers } from '../servers.js';
+
+export async function run([name]: string[], flags: Flags): Promise<void> {
+  const { client } = await openServers(flags);
+  if (name === undefined || client.servers().some((server) => server.name === name)) {
+    printList(await client.listTools({ server: name }), renderTools, 'tools', flags.json);
+    return;
+  }
+  const tool = await client.getTool(name);
+  if (flags.json) printJson([tool]);
+  else print(renderToolDetails(tool, 'toolbay call', serverWords(flags)));
+}
+
+/** The flags that reach the same servers. A URL or command can hold a secret, so it is not repeated. */
+function serverWords({ config = [], server }: Flags): string[] {
+  return [...config.flatMap((file) => ['--config', file]), ...(server ? ['--server', 'SERVER'] : [])];
+}

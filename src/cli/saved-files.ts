@@ -1,0 +1,31 @@
+import { createHash } from 'node:crypto';
+import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import mime from 'mime/lite';
+import { messageOf } from '../errors.js';
+import { printWarning } from './output.js';
+
+let temporaryFolder: Promise<string> | undefined;
+
+/** Saves binary content and gives its path. The name comes from the content, so a server cannot choose it. */
+export async function saveBinary(kind: string, bytes: Buffer, mimeType: string, folder?: string): Promise<string> {
+  const digest = createHash('sha256').update(bytes).digest('hex').slice(0, 16);
+  const name = `${kind}-${digest}.${mime.getExtension(mimeType) ?? 'bin'}`;
+  if (folder !== undefined) {
+    try {
+      await mkdir(folder, { recursive: true });
+      return await written(resolve(folder, name), bytes);
+    } catch (error) {
+      // The call has run already, and may not be repeatable.
+      printWarning(`Could not save in ${folder}, so a temporary folder is used: ${messageOf(error)}`);
+    }
+  }
+  temporaryFolder ??= mkdtemp(join(tmpdir(), 'toolbay-'));
+  return written(join(await temporaryFolder, name), bytes);
+}
+
+async function written(path: string, bytes: Buffer): Promise<string> {
+  await writeFile(path, bytes);
+  return path;
+}
