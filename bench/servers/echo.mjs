@@ -1,0 +1,62 @@
+// A server with no SDK, so that its own cost hides little of a client's. It speaks 2025-11-25, which every peer has.
+import { createServer } from 'node:http';
+import { parseArgs } from 'node:util';
+import { lineChannel } from '../line-channel.mjs';
+
+const echo = {
+  name: 'echo',
+  description: 'Returns its text.',
+  inputSchema: { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] },
+};
+
+const methods = {
+  initialize: () => ({
+    protocolVersion: '2025-11-25',
+    capabilities: { tools: {} },
+    serverInfo: { name: 'echo', version: '1.0.0' },
+  }),
+  ping: () => ({}),
+  'tools/list': () => ({ tools: [echo] }),
+  'tools/call': (params) => ({ content: [{ type: 'text', text: params.arguments.text }] }),
+};
+
+function answer({ id, method, params }) {
+  if (id === undefined) return undefined;
+  if (method in methods) return { jsonrpc: '2.0', id, result: methods[method](params) };
+  return { jsonrpc: '2.0', id, error: { code: -32601, message: 'Method not found' } };
+}
+
+const REPLY_FORMS = {
+  json: { type: 'application/json', frame: (json) => json },
+  sse: { type: 'text/event-stream', frame: (json) => `event: message\ndata: ${json}\n\n` },
+};
+
+function serveHttp({ type, frame }) {
+  const server = createServer((request, response) => {
+    if (request.method !== 'POST') return response.writeHead(405).end();
+    let body = '';
+    request.setEncoding('utf8');
+    request.on('data', (chunk) => {
+      body += chunk;
+    });
+    request.on('end', () => {
+      const reply = answer(JSON.parse(body));
+      if (reply) response.setHeader('content-type', type).end(frame(JSON.stringify(reply)));
+      else response.writeHead(202).end();
+    });
+  });
+  server.listen(0, '127.0.0.1', () => console.log(`http://127.0.0.1:${server.address().port}/mcp`));
+  // Never outlive the benchmark, however it ends.
+  process.stdin.resume().on('end', () => process.exit());
+}
+
+function serveStdio() {
+  const send = lineChannel(process.stdin, process.stdout, (message) => {
+    const reply = answer(message);
+    if (reply) send(reply);
+  });
+}
+
+const { http } = parseArgs({ options: { http: { type: 'string' } } }).values;
+if (http) serveHttp(REPLY_FORMS[http]);
+else serveStdio();
