@@ -1,9 +1,12 @@
 import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
 import { messageOf } from '../errors.js';
+import { createWebFetch } from '../transport/web-fetch.js';
 import { VERSION } from '../version.js';
 
 const MAX_MIB = 10;
 const MAX_SECONDS = 15;
+
+const webFetch = createWebFetch();
 
 export interface Download {
   ok: boolean;
@@ -18,7 +21,7 @@ export interface Download {
 export async function download(url: URL, cancelled: AbortSignal): Promise<Download> {
   const deadline = AbortSignal.timeout(MAX_SECONDS * 1000);
   try {
-    const response = await fetch(url, {
+    const response = await webFetch(url, {
       headers: { 'user-agent': `toolbay-demo/${VERSION}` },
       signal: AbortSignal.any([cancelled, deadline]),
     });

@@ -1,6 +1,7 @@
 import { spawn, spawnSync } from 'node:child_process';
-import { on, once } from 'node:events';
+import { once } from 'node:events';
 import { request } from 'node:http';
+import { createInterface } from 'node:readline';
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { connect, demoArgs, overStdio } from './connect.js';
@@ -9,13 +10,8 @@ let child;
 let url;
 beforeAll(async () => {
   child = spawn(process.execPath, [...demoArgs, '--http', '0', '--path', 'my-custom-path']);
-  child.stdout.on('data', (chunk) => child.stderr.emit('data', chunk));
-  for await (const [chunk] of on(child.stderr, 'data')) {
-    const address = /http:\/\/\S+path/.exec(chunk)?.[0];
-    if (!address) continue;
-    url = new URL(address);
-    break;
-  }
+  const [line] = await once(createInterface(child.stdout), 'line');
+  url = new URL(line);
 });
 afterAll(() => child.kill());
 
