@@ -1,0 +1,56 @@
+// Tells, on stderr, what an agent is doing.
+import type { AgentEvent, ToolCall, Usage } from '../../agent/index.js';
+import type { Flags } from '../flags.js';
+import { printNote, printWarning } from '../output.js';
+import { displayName } from '../render-tools.js';
+import { requestOptions } from '../request-options.js';
+import { stderrStyle } from '../style.js';
+import { safeJson, safeLine } from '../terminal-text.js';
+
+const { bold, cyan, dim, green, red, yellow } = stderrStyle;
+const LONGEST_SHOWN = 160;
+
+type ResultEvent = Extract<AgentEvent, { type: 'tool-result' }>;
+
+export function showTrouble(event: AgentEvent): void {
+  if (event.type === 'warning') printWarning(event.message);
+  if (event.type === 'retry') printWarning(`${event.message} Trying again in ${duration(event.delayMs)}.`);
+}
+
+/** Gives a listener that shows each call with its arguments, progress, time and the start of its result. */
+export function activityView(flags: Flags): (event: AgentEvent) => void {
+  const { onProgress } = requestOptions(flags);
+  return (event) => {
+    showTrouble(event);
+    if (event.type === 'tool-call') {
+      const args = short(safeJson(event.call.arguments, 0));
+      process.stderr.write(`${cyan('→')} ${bold(nameOf(event.call))} ${dim(args)}\n`);
+    } else if (event.type === 'tool-progress') {
+      onProgress?.({ ...event, message: `${nameOf(event.call)} ${event.message ?? ''}` });
+    } else if (event.type === 'tool-result') {
+      process.stderr.write(`${outcome(event)}\n`);
+    } else if (event.type === 'done' && event.usage.inputTokens + event.usage.outputTokens > 0) {
+      printNote(tokens(event.usage));
+    }
+  };
+}
+
+function outcome({ call, result, denied, durationMs }: ResultEvent): string {
+  if (denied) return `${yellow('✗')} ${nameOf(call)} ${dim('not approved')}`;
+  const media = result.content.filter(({ type }) => type !== 'text').map(({ type }) => `[${type}]`);
+  const summary = short([...media, result.text].join(' '));
+  return `${result.isError ? red('✗') : green('✓')} ${nameOf(call)} ${dim(`${duration(durationMs)} · ${summary}`)}`;
+}
+
+const nameOf = ({ tool, name }: ToolCall): string => safeLine(tool ? displayName(tool) : name, 80);
+
+// A result can be many megabytes, so only its start is cleaned.
+const short = (text: string): string => safeLine(text.slice(0, 20 * LONGEST_SHOWN), LONGEST_SHOWN);
+
+const duration = (ms: number): string => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
+
+function tokens({ inputTokens, outputTokens, cacheReadTokens }: Usage): string {
+  const count = (amount: number): string => amount.toLocaleString('en');
+  const cached = cacheReadTokens > 0 ? ` (${count(cacheReadTokens)} cached)` : '';
+  return `Tokens: ${count(inputTokens)} in${cached}, ${count(outputTokens)} out`;
+}

@@ -1,0 +1,64 @@
+import type { ApprovalRequest, Approve } from '../../agent/index.js';
+import type { Tool } from '../../index.js';
+import type { Flags } from '../flags.js';
+import { printNote, printWarning } from '../output.js';
+import { displayName } from '../render-tools.js';
+import { stderrStyle } from '../style.js';
+import { indented, safeJson, safeLine } from '../terminal-text.js';
+import { matchesAny } from './patterns.js';
+
+/** Someone at a terminal. The answer is `undefined` if the question was withdrawn or the input has ended. */
+export interface Person {
+  answer(question: string, signal?: AbortSignal): Promise<string | undefined>;
+}
+
+/** Read-only tools and those that the flags allow run. A person is asked about the rest; without one they are refused. */
+export function approvals({ yes, allow = [] }: Flags, person?: Person): Approve {
+  if (yes) return 'all';
+  // Whole definitions, so that "always" lapses when a server changes its tool.
+  const alwaysAllowed = new Set<string>();
+  const refused = new Set<string>();
+
+  return async (request) => {
+    const { tool } = request;
+    if (tool.annotations?.readOnlyHint === true) return true;
+    if (namesOf(tool).some((name) => matchesAny(allow, name))) return true;
+    if (!person) {
+      if (!refused.has(tool.name)) printWarning(refusal(tool));
+      refused.add(tool.name);
+      return false;
+    }
+    const definition = JSON.stringify(tool);
+    if (alwaysAllowed.has(definition)) return true;
+    const choice = await ask(person, request);
+    if (choice === 'always') alwaysAllowed.add(definition);
+    return choice !== 'no';
+  };
+}
+
+/** A tool's own name counts only where it cannot pass for a tool of another server. */
+function namesOf({ name, server, originalName }: Tool): string[] {
+  const bare = /[.:]|__/.test(originalName) ? [] : [originalName];
+  return [name, `${server}.${originalName}`, `${server}:${originalName}`, ...bare];
+}
+
+function refusal(tool: Tool): string {
+  const name = displayName(tool);
+  return `${name} was not run: it may change things, and there is no terminal to ask on. Allow it with --allow ${name}, or every tool with --yes.`;
+}
+
+async function ask(
+  person: Person,
+  { tool, arguments: args, signal }: ApprovalRequest,
+): Promise<'once' | 'always' | 'no'> {
+  const heading = stderrStyle.yellow(`The model wants to run ${safeLine(displayName(tool))} with:`);
+  process.stderr.write(`${heading}\n${indented(safeJson(args))}\n`);
+  for (;;) {
+    const typed = await person.answer('Run it? [y]es, [a]lways, [N]o: ', signal);
+    const word = typed?.trim().toLowerCase() ?? '';
+    if (/^(no?)?$/.test(word)) return 'no';
+    if (/^y(es)?$/.test(word)) return 'once';
+    if (/^a(lways)?$/.test(word)) return 'always';
+    printNote('Type y, a or n. "Always" holds for this tool until Toolbay ends.');
+  }
+}

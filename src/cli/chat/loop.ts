@@ -1,0 +1,45 @@
+import { EXIT, type ExitCode, reportFailure } from '../failure.js';
+import { exitSignal, takeInterrupts } from '../lifetime.js';
+import { printNote } from '../output.js';
+import type { Conversation } from './conversation.js';
+import type { Lines } from './lines.js';
+import { commandIn } from './slash-commands.js';
+
+export interface LoopOptions {
+  /** A person can stop a turn and go on. For piped lines, Ctrl-C ends the process, and a failed line sets its exit code. */
+  interactive: boolean;
+  /** Ends the chat, with nothing more printed. */
+  signal?: AbortSignal;
+  afterLine(): void;
+}
+
+/** Reads lines and acts on each, until the input ends or the user leaves. */
+export async function chatLoop(chat: Conversation, lines: Lines, options: LoopOptions): Promise<ExitCode> {
+  const { interactive, afterLine } = options;
+  const ended = options.signal ? AbortSignal.any([options.signal, exitSignal]) : exitSignal;
+  let firstFailure: ExitCode | undefined;
+
+  for (let line = await lines.next(); line !== undefined && !ended.aborted; line = await lines.next()) {
+    if (!line.trim()) continue;
+    const turn = new AbortController();
+    const signal = AbortSignal.any([turn.signal, ended]);
+    const release = interactive ? takeInterrupts(() => turn.abort()) : undefined;
+    try {
+      const command = commandIn(line.trim());
+      if (command?.run === 'quit') break;
+      await (command ? command.run(chat, command.rest, signal) : chat.ask(line.trim(), signal));
+    } catch (error) {
+      if (ended.aborted) break;
+      if (turn.signal.aborted) {
+        printNote('Stopped.');
+      } else {
+        const code = reportFailure(error);
+        firstFailure ??= code;
+      }
+    } finally {
+      release?.();
+    }
+    afterLine();
+  }
+  return interactive ? EXIT.done : (firstFailure ?? EXIT.done);
+}

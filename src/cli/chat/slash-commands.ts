@@ -1,0 +1,108 @@
+import { parseArgsStringToArgv } from 'string-argv';
+import { ToolbayError } from '../../errors.js';
+import { didYouMean } from '../../suggest.js';
+import { requireModel } from '../agent/setup.js';
+import { usageError } from '../failure.js';
+import { print, printList, printNote } from '../output.js';
+import { renderResult } from '../render-content.js';
+import { renderServers, type ServerRow } from '../render-lists.js';
+import { displayName, renderToolDetails, renderTools } from '../render-tools.js';
+import { requestOptions } from '../request-options.js';
+import { parseArguments } from '../tool-arguments.js';
+import type { Conversation } from './conversation.js';
+
+/** `rest` is the line after the command's name. */
+type Action = (chat: Conversation, rest: string, signal: AbortSignal) => Promise<void> | void;
+
+interface SlashCommand {
+  name: string;
+  words?: string;
+  summary: string;
+  /** Also works with no slash, as the whole line. */
+  bare?: true;
+  run: Action | 'quit';
+}
+
+export const SLASH_COMMANDS: readonly SlashCommand[] = [
+  { name: 'servers', summary: 'List the servers and their state', bare: true, run: servers },
+  { name: 'tools', words: '[server or tool]', summary: 'List the tools, or describe one', bare: true, run: tools },
+  { name: 'call', words: 'tool [name=value...]', summary: 'Call a tool yourself, with no model', run: call },
+  { name: 'model', words: '[provider/id]', summary: 'Show or change the model', run: model },
+  { name: 'clear', summary: 'Forget the conversation', run: clear },
+  { name: 'help', summary: 'Show this list', run: help },
+  { name: 'quit', summary: 'Leave; so does Ctrl-D', bare: true, run: 'quit' },
+  { name: 'exit', summary: 'Leave', bare: true, run: 'quit' },
+];
+
+/** The command that a line gives. A line that starts with a path, such as /etc/hosts, is a question. */
+export function commandIn(line: string): { run: SlashCommand['run']; rest: string } | undefined {
+  const [, word, rest = ''] = /^\/([\w-]*)(?:\s+(.*))?$/s.exec(line) ?? [];
+  const typed = (word ?? line).toLowerCase();
+  const command = SLASH_COMMANDS.find(({ name, bare }) => name === typed && (bare || word !== undefined));
+  if (command) return { run: command.run, rest };
+  if (word === undefined) return undefined;
+  const names = SLASH_COMMANDS.map(({ name }) => `/${name}`);
+  throw usageError(`There is no command /${word}.${didYouMean(`/${word}`, names)} /help lists them.`);
+}
+
+async function servers(
+  { servers: { client, origins, problems } }: Conversation,
+  _: string,
+  signal: AbortSignal,
+): Promise<void> {
+  const rows = client.servers().map(async (status): Promise<ServerRow> => {
+    const listed = status.state === 'ready' ? await client.listTools({ server: status.name, signal }) : undefined;
+    return { ...status, toolCount: listed?.length, origin: origins[status.name] };
+  });
+  const invalid = problems.flatMap(({ server: name, error }): ServerRow[] =>
+    name === undefined ? [] : [{ name, state: 'invalid', error, origin: origins[name] }],
+  );
+  print(renderServers([...(await Promise.all(rows)), ...invalid]));
+}
+
+async function tools({ servers: { client } }: Conversation, name: string, signal: AbortSignal): Promise<void> {
+  if (name && !client.servers().some((server) => server.name === name)) {
+    print(renderToolDetails(await client.getTool(name, { signal }), '/call'));
+  } else {
+    printList(await client.listTools({ server: name || undefined, signal }), renderTools, 'tools');
+  }
+}
+
+async function call({ servers: { client }, flags }: Conversation, rest: string, signal: AbortSignal): Promise<void> {
+  const [, name, given = ''] = /^(\S+)\s*(.*)$/s.exec(rest) ?? [];
+  if (!name) throw usageError('Name a tool, as in: /call TOOL name=value. /tools lists them.');
+  const json = given.startsWith('{') ? given : undefined;
+  const words = json ? [] : parseArgsStringToArgv(given);
+  if (words.some((word) => /^[^=]*=@-$/.test(word)))
+    throw usageError('The chat is using stdin. Give a file: name=@path');
+
+  const tool = await client.getTool(name, { signal });
+  const args = await parseArguments(words, tool.inputSchema, json);
+  const result = await client.callTool(tool.name, args, { ...requestOptions(flags), signal });
+  const text = await renderResult(result);
+  if (result.isError)
+    throw new ToolbayError('TOOL_ERROR', `${displayName(tool)} failed: ${text || 'it gave no reason.'}`);
+  print(text);
+}
+
+function model(chat: Conversation, id: string): void {
+  if (id) chat.useModel(id);
+  printNote(`Model: ${chat.model ?? requireModel(chat.flags)}`);
+}
+
+function clear(chat: Conversation): void {
+  chat.clear();
+  printNote('The conversation starts afresh.');
+}
+
+function help(): void {
+  const rows = SLASH_COMMANDS.map(({ name, words = '', summary }) => `${`/${name} ${words}`.padEnd(28)}${summary}`);
+  print([...rows, 'Anything else goes to the model. Ctrl-C stops a turn, and Tab completes.'].join('\n'));
+}
+
+/** Completes a command's name, and a tool's name after the commands that take one. */
+export function complete(line: string, toolNames: readonly string[]): [matches: string[], typed: string] {
+  const tool = /^\/(?:call|tools) +(\S*)$/.exec(line)?.[1];
+  const candidates = tool === undefined ? SLASH_COMMANDS.map(({ name }) => `/${name} `) : toolNames;
+  return [candidates.filter((candidate) => candidate.startsWith(tool ?? line)), tool ?? line];
+}

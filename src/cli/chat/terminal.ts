@@ -1,0 +1,138 @@
+import { type Completer, createInterface, emitKeypressEvents, type Interface, type Key } from 'node:readline';
+import { PassThrough } from 'node:stream';
+import { onExit } from '../lifetime.js';
+import { stderrStyle } from '../style.js';
+import { safeText } from '../terminal-text.js';
+import type { Lines } from './lines.js';
+
+const { stdin, stderr } = process;
+/** Stands for a pasted line break, since the editor holds one line. */
+const BREAK = '␤';
+
+type Press = [text: string | undefined, key?: Key];
+
+export const hasTerminal = (): boolean => stdin.isTTY === true && stderr.isTTY === true;
+
+/**
+ * Line editing. From the first prompt on it holds the keyboard, so that keys typed during a turn neither garble the
+ * output nor answer a question that was not yet asked: they wait for the next chat prompt.
+ */
+export class Terminal implements Lines {
+  readonly #completer?: Completer;
+  #history: string[] = [];
+  #typedAhead: Press[] = [];
+  #pasted?: string;
+  #editor?: Interface;
+  #state: 'unused' | 'open' | 'closed' = 'unused';
+
+  constructor(completer?: Completer) {
+    this.#completer = completer;
+  }
+
+  async next(): Promise<string | undefined> {
+    if (this.#state === 'closed') return undefined;
+    const editor = this.#edit(stderrStyle.cyan('> '), { history: this.#history, completer: this.#completer });
+    editor.on('history', (history) => (this.#history = history));
+    editor.on('SIGINT', () => {
+      if (!editor.line) return interrupt();
+      editor.write(null, { ctrl: true, name: 'e' });
+      editor.write(null, { ctrl: true, name: 'u' });
+    });
+    const line = this.#lineOf(editor);
+    for (const press of this.#typedAhead.splice(0)) this.#deliver(press);
+    return line;
+  }
+
+  async answer(question: string, signal?: AbortSignal): Promise<string | undefined> {
+    if (this.#state === 'closed' || signal?.aborted) return undefined;
+    return this.#lineOf(this.#edit(question, { signal }).on('SIGINT', interrupt));
+  }
+
+  above(write: () => void): void {
+    const editor = this.#editor;
+    const rows = editor?.getCursorPos().rows ?? 0;
+    if (editor) stderr.write(`${'\x1b[A'.repeat(rows)}\r\x1b[J`);
+    write();
+    // The editor goes up by as many rows before it draws itself again.
+    if (editor) stderr.write('\n'.repeat(rows));
+    editor?.prompt(true);
+  }
+
+  close(): void {
+    this.#editor?.close();
+    if (this.#state === 'open') holdKeyboard(false);
+    this.#state = 'closed';
+  }
+
+  #edit(prompt: string, options: { history?: string[]; completer?: Completer; signal?: AbortSignal }): Interface {
+    if (this.#state === 'unused') this.#open();
+    const input = new PassThrough();
+    const editor = createInterface({ input, output: stderr, terminal: true, prompt, historySize: 1000, ...options });
+    editor.on('SIGTSTP', () => {
+      holdKeyboard(false);
+      process.kill(process.pid, 'SIGTSTP');
+      holdKeyboard(true);
+      editor.prompt(true);
+    });
+    editor.prompt();
+    this.#editor = editor;
+    return editor;
+  }
+
+  #lineOf(editor: Interface): Promise<string | undefined> {
+    return new Promise((resolve) => {
+      let typed: string | undefined;
+      editor.once('line', (line) => {
+        typed = line.replaceAll(BREAK, '\n');
+        editor.close();
+      });
+      editor.once('close', () => {
+        this.#editor = undefined;
+        if (typed === undefined) stderr.write('\n');
+        resolve(typed);
+      });
+    });
+  }
+
+  #open(): void {
+    this.#state = 'open';
+    emitKeypressEvents(stdin);
+    holdKeyboard(true);
+    onExit(() => this.close());
+    stdin.on('end', () => this.close());
+    stdin.on('keypress', (text: string | undefined, key: Key) => {
+      if (key.name === 'paste-start') {
+        this.#pasted = '';
+      } else if (this.#pasted === undefined) {
+        this.#deliver([text, key]);
+      } else if (key.name === 'paste-end') {
+        this.#deliver([safeText(this.#pasted).replace(/\r?\n/g, BREAK)]);
+        this.#pasted = undefined;
+      } else {
+        this.#pasted += text ?? '';
+      }
+    });
+  }
+
+  #deliver([text, key]: Press): void {
+    if (this.#editor) {
+      this.#editor.write(text ?? '', key);
+    } else if (key?.ctrl && key.name === 'c') {
+      this.#typedAhead = [];
+      interrupt();
+    } else {
+      this.#typedAhead.push([text, key]);
+    }
+  }
+}
+
+/** In raw mode Ctrl-C is a key, and no signal is sent. */
+function interrupt(): void {
+  process.emit('SIGINT', 'SIGINT');
+}
+
+/** Raw mode, and marks around pasted text so that its line breaks do not send it. */
+function holdKeyboard(held: boolean): void {
+  if (!stdin.destroyed) stdin.setRawMode(held);
+  stderr.write(held ? '\x1b[?2004h' : '\x1b[?2004l');
+}
