@@ -1,0 +1,123 @@
+import { isDeepStrictEqual } from 'node:util';
+import { isObject, parseJson } from '../json.js';
+import type { ContentBlock, ToolResult } from '../tool.js';
+import { type ImageType, PROVIDER_RULES, type ProviderName, type ProviderRules } from './providers.js';
+import { wellFormed } from './text.js';
+
+export interface TextPart {
+  type: 'text';
+  text: string;
+}
+
+export interface ImagePart {
+  type: 'image';
+  mediaType: ImageType;
+  /** Base64. */
+  data: string;
+}
+
+export type ResultPart = TextPart | ImagePart;
+
+type ImageRules = Pick<ProviderRules, 'imageTypes' | 'maxImageLength'>;
+
+const NO_IMAGES: ImageRules = { imageTypes: [], maxImageLength: 0 };
+const TEXT_TYPE = /^text\/|[/+](json|xml|yaml|javascript)\s*(;|$)/i;
+// Servers mislabel images, and Anthropic refuses one whose bytes disagree with its type.
+const SIGNATURES: readonly [ImageType, RegExp][] = [
+  ['image/png', /^\x89PNG/],
+  ['image/jpeg', /^\xff\xd8\xff/],
+  ['image/gif', /^GIF8/],
+  ['image/webp', /^RIFF.{4}WEBP/s],
+];
+
+/**
+ * A tool's result as a model can read it: at least one part, and no empty text.
+ * A failure is text alone, which starts with "Error". With no provider named, images are those that all hosted ones take.
+ */
+export function resultParts(result: ToolResult, provider: ProviderName = 'openrouter'): ResultPart[] {
+  const parts = partsOf(result.content ?? [], result.isError ? NO_IMAGES : PROVIDER_RULES[provider]);
+  parts.push(...structuredParts(result));
+  if (!result.isError) return parts.length > 0 ? parts : textPart('The tool succeeded, with no output.');
+  const text = textOf(parts) || 'The tool failed and gave no reason.';
+  return textPart(/^error\b/i.test(text) ? text : `Error: ${text}`);
+}
+
+/** MCP content, such as a prompt's, as text and images. */
+export function contentParts(blocks: readonly ContentBlock[], provider: ProviderName = 'openrouter'): ResultPart[] {
+  return partsOf(blocks, PROVIDER_RULES[provider]);
+}
+
+export function textOf(parts: readonly ResultPart[]): string {
+  return parts.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
+}
+
+/** For APIs that take a result's images apart from its text. The text says that there are some. */
+export function imagesApart(parts: readonly ResultPart[]): { text: string; images: ImagePart[] } {
+  const text = parts.map((part) => (part.type === 'text' ? part.text : '[An image, attached]')).join('\n');
+  return { text, images: parts.filter((part) => part.type === 'image') };
+}
+
+export function dataUrlOf({ mediaType, data }: ImagePart): string {
+  return `data:${mediaType};base64,${data}`;
+}
+
+function partsOf(blocks: readonly ContentBlock[], rules: ImageRules): ResultPart[] {
+  return blocks.flatMap((block): ResultPart[] => {
+    switch (block.type) {
+      case 'text':
+        return textPart(block.text);
+      case 'image':
+      case 'audio':
+        return binaryPart(block.data, block.mimeType, rules);
+      case 'resource_link': {
+        const details = [block.title ?? block.name, block.mimeType, block.description].filter(Boolean);
+        return textPart(`[Link to the resource ${block.uri}: ${details.join('; ')}]`);
+      }
+      case 'resource': {
+        const { resource } = block;
+        const label = `[Resource ${resource.uri}]`;
+        if ('text' in resource) return textPart(`${label}\n${resource.text}`);
+        return [...textPart(label), ...binaryPart(resource.blob, resource.mimeType, rules)];
+      }
+      default:
+        return textPart(JSON.stringify(block));
+    }
+  });
+}
+
+function textPart(text: string): TextPart[] {
+  return text.trim() ? [{ type: 'text', text: wellFormed(text) }] : [];
+}
+
+function binaryPart(base64: string, declared: string | undefined, rules: ImageRules): ResultPart[] {
+  const bytes = Buffer.from(base64.replace(/^data:[^,]{0,100},/, ''), 'base64');
+  const head = bytes.toString('latin1', 0, 12);
+  const mediaType = SIGNATURES.find(([, signature]) => signature.test(head))?.[0];
+  if (!mediaType && TEXT_TYPE.test(declared ?? '')) return textPart(bytes.toString());
+  if (mediaType && rules.imageTypes.includes(mediaType)) {
+    const data = bytes.toString('base64');
+    if (data.length <= rules.maxImageLength) return [{ type: 'image', mediaType, data }];
+  }
+  return textPart(`[${bytes.length} bytes of ${mediaType ?? declared ?? 'binary data'}, which cannot be shown here]`);
+}
+
+function structuredParts({ content = [], structuredContent }: ToolResult): TextPart[] {
+  if (structuredContent === undefined || repeats(structuredContent, content)) return [];
+  const binaries = new Set(content.flatMap(base64Of));
+  return textPart(JSON.stringify(structuredContent, (_key, value) => (binaries.has(value) ? '[see above]' : value)));
+}
+
+/** Whether the content already says it. Servers often wrap a plain value, as in `{ result: 3 }`. */
+function repeats(structured: unknown, content: readonly ContentBlock[]): boolean {
+  const texts = content.flatMap((block) => (block.type === 'text' ? block.text : []));
+  const values = texts.map((text) => parseJson(text) ?? text);
+  const said = [...texts, ...values, ...(content.length > 0 ? [texts, values, content] : [])];
+  const members = isObject(structured) ? Object.values(structured) : [];
+  const spellings = members.length === 1 ? [structured, members[0]] : [structured];
+  return spellings.some((spelling) => said.some((value) => isDeepStrictEqual(value, spelling)));
+}
+
+function base64Of(block: ContentBlock): string[] {
+  if (block.type === 'image' || block.type === 'audio') return block.data ? [block.data] : [];
+  return block.type === 'resource' && 'blob' in block.resource && block.resource.blob ? [block.resource.blob] : [];
+}

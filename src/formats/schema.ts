@@ -1,0 +1,93 @@
+import { messageOf, ToolbayError } from '../errors.js';
+import type { JsonObject } from '../json.js';
+import type { Tool } from '../tool.js';
+import { fitRoot } from './adapt/fit.js';
+import { inline } from './adapt/inline.js';
+import { flattenRoot } from './adapt/root.js';
+import { joinText } from './adapt/schema.js';
+import { PROVIDER_RULES, type ProviderName } from './providers.js';
+import { wellFormed } from './text.js';
+
+const PORTABLE_NAME = /^[a-zA-Z_][a-zA-Z0-9_-]{0,63}$/;
+
+export interface ObjectSchema extends JsonObject {
+  type: 'object';
+  properties: JsonObject;
+  required?: string[];
+}
+
+/** A tool as one provider accepts it. */
+export interface AdaptedTool {
+  name: string;
+  description?: string;
+  parameters: ObjectSchema;
+}
+
+export interface LeftOutTool {
+  name: string;
+  /** Names the tool and says why it cannot be offered. */
+  message: string;
+}
+
+export interface AdaptOptions {
+  /** Replaces the provider's limit on the number of tools. */
+  maxTools?: number;
+  /** Hears of each tool that cannot be offered. Without it, `process.emitWarning` does, once for each tool. */
+  onLeftOut?: (tool: LeftOutTool) => void;
+}
+
+export type ToolDefinition = Pick<Tool, 'name' | 'title' | 'description' | 'inputSchema'>;
+
+const adapted = new WeakMap<ToolDefinition, Partial<Record<ProviderName, AdaptedTool | LeftOutTool>>>();
+const warnedOf = new WeakSet<LeftOutTool>();
+
+/** The tools that the provider can be offered. Throws where they are more than it takes. */
+export function adaptTools(
+  tools: readonly ToolDefinition[],
+  provider: ProviderName,
+  { maxTools = PROVIDER_RULES[provider].maxTools, onLeftOut = warnOnce }: AdaptOptions = {},
+): AdaptedTool[] {
+  const offered = new Map<string, AdaptedTool>();
+  for (const tool of tools) {
+    const outcome = adaptTool(tool, provider);
+    if (!('parameters' in outcome)) onLeftOut(outcome);
+    else if (offered.has(tool.name)) {
+      throw new ToolbayError('CONFIG', `Two tools are named "${tool.name}". Put their servers in one client.`);
+    } else offered.set(tool.name, outcome);
+    if (offered.size <= maxTools) continue;
+    throw new ToolbayError(
+      'TOO_LARGE',
+      `${tools.length} tools are more than the ${maxTools} that ${provider} takes in one request. Filter them with ` +
+        `"includeTools" or "excludeTools" in a server's entry, or pick the ones that matter with toolbay/search.`,
+    );
+  }
+  return [...offered.values()];
+}
+
+/** One tool as the provider accepts it, or why it cannot be. The same tool object gives the same answer object. */
+export function adaptTool(tool: ToolDefinition, provider: ProviderName): AdaptedTool | LeftOutTool {
+  const known = adapted.get(tool) ?? {};
+  adapted.set(tool, known);
+  try {
+    known[provider] ??= adapt(tool, provider);
+  } catch (error) {
+    known[provider] = { name: tool.name, message: `The tool "${tool.name}" is left out: ${messageOf(error)}.` };
+  }
+  return known[provider];
+}
+
+function adapt({ name, title, description, inputSchema }: ToolDefinition, provider: ProviderName): AdaptedTool {
+  if (!PORTABLE_NAME.test(name)) throw new Error('providers refuse its name');
+  // A copy, so that a caller who edits the result leaves the schema that arguments are checked against alone.
+  const flat = flattenRoot(inline(JSON.parse(JSON.stringify(inputSchema ?? {}))));
+  const { schema, notes } = fitRoot(flat.schema, PROVIDER_RULES[provider]);
+  const parameters: ObjectSchema = { ...schema, type: 'object', properties: schema.properties ?? {} };
+  if (schema.description) parameters.description = wellFormed(schema.description);
+  const text = wellFormed(joinText([description || title, ...flat.notes, ...notes]));
+  return text ? { name, description: text, parameters } : { name, parameters };
+}
+
+function warnOnce(tool: LeftOutTool): void {
+  if (!warnedOf.has(tool)) process.emitWarning(tool.message, 'ToolbayWarning');
+  warnedOf.add(tool);
+}
