@@ -1,7 +1,56 @@
 import { ToolbayError } from '../errors.js';
+import { createApprover } from '../formats/approval.js';
+import type { Model } from '../models/model.js';
+import { providerModel } from '../models/provider-model.js';
 import type { Agent, AgentOptions } from './api.js';
+import { streamEvents } from './event-stream.js';
+import { runLoop } from './loop.js';
+import { openRun } from './run.js';
+import { Toolbox } from './toolbox.js';
 
-/** Throws `CONFIG` at once for an unknown provider or a missing key. */
-export function createAgent(_options: AgentOptions): Agent {
-  throw new ToolbayError('CONFIG', 'The agent loop is not built yet.');
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const RANGES = [
+  ['maxSteps', 1, Number.POSITIVE_INFINITY],
+  ['maxOutputTokens', 1, Number.MAX_SAFE_INTEGER],
+  ['maxTools', 1, Number.POSITIVE_INFINITY],
+  ['maxRetries', 0, Number.POSITIVE_INFINITY],
+  ['timeoutMs', 1, LONGEST_TIMER_MS],
+] as const;
+
+/** Throws `CONFIG` at once for a bad option, an unknown provider or a missing key. */
+export function createAgent(options: AgentOptions): Agent {
+  checkOptions(options);
+  const equipment = { options, model: modelOf(options), toolbox: new Toolbox(options) };
+  const run: Agent['run'] = async (input, runOptions = {}) => runLoop(openRun(equipment, input, runOptions));
+  return {
+    model: equipment.model.id,
+    run,
+    stream: (input, runOptions = {}) =>
+      streamEvents((onEvent, left) => {
+        const signal = runOptions.signal ? AbortSignal.any([runOptions.signal, left]) : left;
+        return run(input, { ...runOptions, signal, onEvent });
+      }),
+  };
+}
+
+function checkOptions(options: AgentOptions): void {
+  if (typeof options?.client?.listTools !== 'function') {
+    throw new ToolbayError('CONFIG', 'createAgent needs a "client", as createClient gives it.');
+  }
+  createApprover(options.approve);
+  for (const [name, least, most] of RANGES) {
+    const value = options[name];
+    if (value === undefined || (Math.floor(value) === value && value >= least && value <= most)) continue;
+    const range = name === 'timeoutMs' ? `from ${least} to ${most}` : `of at least ${least}`;
+    throw new ToolbayError('CONFIG', `"${name}" must be a whole number ${range}, not ${value}.`);
+  }
+}
+
+function modelOf({ model, ...options }: AgentOptions): Model {
+  if (typeof model === 'string') return providerModel(model, options);
+  if (typeof model?.stream === 'function') return model;
+  throw new ToolbayError(
+    'CONFIG',
+    '"model" must be a name such as "anthropic/claude-sonnet-5-6", or an object with an id and a stream method.',
+  );
 }

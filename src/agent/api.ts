@@ -1,19 +1,14 @@
 import type { Client } from '../client/api.js';
+import type { Approve } from '../formats/approval.js';
 import type { Model, ProviderData, ToolChoice } from '../models/model.js';
-import type { ContentBlock, Tool } from '../tool.js';
+import type { ModelOptions } from '../models/provider-model.js';
+import type { ContentBlock } from '../tool.js';
 import type { AgentEvent, RunResult } from './events.js';
 import type { Message } from './messages.js';
+import type { OwnTool } from './own-tools.js';
+import type { Schema } from './schema.js';
 
-export interface ApprovalRequest {
-  tool: Tool;
-  arguments: Record<string, unknown>;
-  signal?: AbortSignal;
-}
-
-/** A function is asked about one call at a time, and not about tools on a server's `autoApprove` list. */
-export type Approve = 'all' | 'read-only' | ((request: ApprovalRequest) => boolean | Promise<boolean>);
-
-export interface AgentOptions {
+export interface AgentOptions extends ModelOptions {
   client: Client;
   /** `provider/id`, with `openai`, `anthropic`, `google`, `openrouter`, `ollama` or `compatible`; or your own model. */
   model: string | Model;
@@ -29,33 +24,32 @@ export interface AgentOptions {
   toolChoice?: ToolChoice;
   /** Passed to the provider. @example { openai: { reasoningEffort: 'low' } } */
   providerOptions?: ProviderData;
-  /** Replaces the provider's address and its base-URL variable. */
-  baseUrl?: string;
-  /** Replaces the provider's key variable. */
-  apiKey?: string;
-  /** How often a failed model request is sent again. @default 4 */
-  maxRetries?: number;
+  /** The application's own functions, by name. */
+  tools?: Readonly<Record<string, OwnTool>>;
 }
 
 /** What the user says. `undefined` goes on from `messages` as they are. */
 export type Input = string | ContentBlock[] | undefined;
 
-export interface RunOptions {
+export interface RunOptions<Output = unknown> {
   /** The conversation so far. It is not changed. */
   messages?: readonly Message[];
   /** Stops the reply and cancels running calls. The run rejects with the signal's reason. */
   signal?: AbortSignal;
-  /** A JSON Schema that the answer must fit. */
-  output?: Record<string, unknown>;
+  /** A JSON Schema or Standard Schema that the answer must fit. */
+  output?: Schema<Output>;
   /** Gets the events that `stream` yields. The run waits for a returned promise. */
-  onEvent?: (event: AgentEvent<unknown>) => unknown;
+  onEvent?: (event: AgentEvent<NoInfer<Output>>) => unknown;
 }
 
 /** Holds no conversation, so one agent serves many at once. */
 export interface Agent {
   /** The model's id, such as `anthropic/claude-sonnet-5-6`. */
   readonly model: string;
-  run(input: Input, options?: RunOptions): Promise<RunResult<unknown>>;
+  run<Output = unknown>(input: Input, options?: RunOptions<Output>): Promise<RunResult<Output>>;
   /** Starts when first read. Leaving the loop early aborts the run. */
-  stream(input: Input, options?: Omit<RunOptions, 'onEvent'>): AsyncIterable<AgentEvent<unknown>>;
+  stream<Output = unknown>(
+    input: Input,
+    options?: Omit<RunOptions<Output>, 'onEvent'>,
+  ): AsyncIterable<AgentEvent<Output>>;
 }

@@ -1,3 +1,4 @@
+export type { ApprovalRequest, Approve } from '../formats/approval.js';
 export type {
   AssistantMessage,
   AssistantPart,
@@ -17,6 +18,8 @@ export type {
 } from '../models/model.js';
 export { defaultModel } from '../models/providers.js';
 export { createAgent } from './agent.js';
-export type { Agent, AgentOptions, ApprovalRequest, Approve, Input, RunOptions } from './api.js';
+export type { Agent, AgentOptions, Input, RunOptions } from './api.js';
 export type { AgentEvent, RunResult, StopReason, ToolCall } from './events.js';
 export type { Message, SetupMessage, SummaryMessage } from './messages.js';
+export { defineTool, type OwnTool } from './own-tools.js';
+export type { Schema, StandardSchema } from './schema.js';

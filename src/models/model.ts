@@ -68,6 +68,8 @@ export interface ModelRequest {
   /** The same objects come again in later requests, so they can key a cache. So can `tools` and each tool. */
   messages: readonly ModelMessage[];
   tools: readonly Tool[];
+  /** Messages before this index were written under another system prompt or tool list. */
+  setupAt?: number;
   toolChoice?: ToolChoice;
   maxOutputTokens?: number;
   providerOptions?: ProviderData;

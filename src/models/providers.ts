@@ -1,27 +1,66 @@
+import type { Api } from './api.js';
+
 export interface Provider {
+  load(): Promise<{ api: Api }>;
   /** The variables that may hold the key, in order of preference. */
   keyVariables: readonly string[];
+  keyOptional?: true;
   baseUrlVariable: string;
+  baseUrl?: string;
+  /** Added to a base URL that lacks it, as the provider's own SDK does. */
+  version?: string;
+  /** Ollama's variable is usually a bare `host` or `host:port`. */
+  bareHostPort?: number;
   /** Used when the provider's key is set and no model is named. */
   defaultModel?: string;
 }
 
 export const providers: Readonly<Record<string, Provider>> = {
   anthropic: {
+    load: () => import('./apis/anthropic.js'),
     keyVariables: ['ANTHROPIC_API_KEY'],
     baseUrlVariable: 'ANTHROPIC_BASE_URL',
+    baseUrl: 'https://api.anthropic.com',
+    version: 'v1',
     defaultModel: 'claude-sonnet-5-6',
   },
-  openai: { keyVariables: ['OPENAI_API_KEY'], baseUrlVariable: 'OPENAI_BASE_URL', defaultModel: 'gpt-6.2-sol' },
+  openai: {
+    load: () => import('./apis/responses.js'),
+    keyVariables: ['OPENAI_API_KEY'],
+    baseUrlVariable: 'OPENAI_BASE_URL',
+    baseUrl: 'https://api.openai.com/v1',
+    defaultModel: 'gpt-6.2-sol',
+  },
   google: {
+    load: () => import('./apis/gemini.js'),
     keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY'],
     baseUrlVariable: 'GOOGLE_GEMINI_BASE_URL',
+    baseUrl: 'https://generativelanguage.googleapis.com',
+    version: 'v1beta',
     defaultModel: 'gemini-flash-latest',
   },
   openrouter: {
+    load: () => import('./apis/openrouter.js'),
     keyVariables: ['OPENROUTER_API_KEY'],
     baseUrlVariable: 'OPENROUTER_BASE_URL',
+    baseUrl: 'https://openrouter.ai/api/v1',
     defaultModel: 'openrouter/auto',
+  },
+  ollama: {
+    load: () => import('./apis/chat.js'),
+    keyVariables: ['OLLAMA_API_KEY'],
+    keyOptional: true,
+    baseUrlVariable: 'OLLAMA_HOST',
+    baseUrl: 'http://127.0.0.1:11434',
+    version: 'v1',
+    bareHostPort: 11434,
+  },
+  // It has variables of its own, so that OpenAI's key never goes to someone else's server.
+  compatible: {
+    load: () => import('./apis/chat.js'),
+    keyVariables: ['TOOLBAY_API_KEY'],
+    keyOptional: true,
+    baseUrlVariable: 'TOOLBAY_BASE_URL',
   },
 };
 

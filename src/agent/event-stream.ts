@@ -1,0 +1,48 @@
+/** Resolves once the event has been handled. Never rejects. */
+export type Emit<Event> = (event: Event) => Promise<void>;
+
+/**
+ * Turns a job that emits events into a stream of them. Each `emit` resolves when the reader comes back for more.
+ * A reader that leaves early aborts the job, and waits for it to wind down.
+ */
+export async function* streamEvents<Event>(
+  job: (emit: Emit<Event>, stop: AbortSignal) => Promise<unknown>,
+): AsyncGenerator<Event> {
+  const left = new AbortController();
+  const waiting: { event: Event; handled: () => void }[] = [];
+  let wake = (): void => {};
+  let ended = false;
+
+  const emit: Emit<Event> = (event) =>
+    new Promise((handled) => {
+      if (left.signal.aborted) return handled();
+      waiting.push({ event, handled });
+      wake();
+    });
+  const outcome = job(emit, left.signal);
+  const end = (): void => {
+    ended = true;
+    wake();
+  };
+  const settled = outcome.then(end, end);
+
+  try {
+    while (!ended || waiting.length > 0) {
+      const next = waiting[0];
+      if (next) {
+        yield next.event;
+        waiting.shift();
+        next.handled();
+      } else {
+        await new Promise<void>((resolve) => {
+          wake = resolve;
+        });
+      }
+    }
+    await outcome;
+  } finally {
+    if (!ended) left.abort();
+    for (const { handled } of waiting) handled();
+    await settled;
+  }
+}

@@ -1,0 +1,55 @@
+import { ToolbayError } from '../errors.js';
+import { toResult } from '../formats/calls.js';
+import { adaptTool } from '../formats/schema.js';
+import type { JsonObject } from '../json.js';
+import type { Tool, ToolResult } from '../tool.js';
+import { createParser, type Schema } from './schema.js';
+
+/** One of the application's own functions, offered beside the MCP tools and approved as they are. */
+export interface OwnTool<Args = unknown> {
+  description?: string;
+  /** Arguments are checked against it. Without one, the function takes none. */
+  inputSchema?: Schema<Args>;
+  /** Lets it run under `approve: 'read-only'`, and at the same time as other reads. */
+  readOnly?: boolean;
+  /** Lets it run whatever `approve` says. */
+  autoApprove?: boolean;
+  /** Returns text, a value to send as JSON, or a `ToolResult`. What it throws goes to the model as the call's error. */
+  execute(args: Args, context: { signal: AbortSignal }): unknown;
+}
+
+/** Gives `execute` the type of the schema's value. */
+export function defineTool<Args = JsonObject>(tool: OwnTool<Args>): OwnTool<Args> {
+  return tool;
+}
+
+export interface Callable {
+  tool: Tool;
+  invoke(args: JsonObject, signal: AbortSignal): Promise<ToolResult>;
+}
+
+export function prepareOwnTool(name: string, own: OwnTool): Callable {
+  if (typeof own?.execute !== 'function')
+    throw new ToolbayError('CONFIG', `The tool "${name}" needs an execute function.`);
+  const { jsonSchema, parse } = createParser(own.inputSchema ?? {}, `the tool "${name}"`);
+  const tool: Tool = {
+    name,
+    server: 'application',
+    originalName: name,
+    ...(own.description && { description: own.description }),
+    inputSchema: { ...jsonSchema, type: 'object' },
+    annotations: { readOnlyHint: own.readOnly === true },
+    ...(own.autoApprove && { autoApprove: true }),
+  };
+  const adapted = adaptTool(tool, 'openai');
+  if ('message' in adapted) throw new ToolbayError('CONFIG', adapted.message);
+  return {
+    tool,
+    async invoke(args, signal) {
+      const parsed = await parse(args);
+      if ('problem' in parsed)
+        throw new ToolbayError('INVALID_ARGUMENTS', `Invalid arguments for "${name}": ${parsed.problem}`);
+      return toResult(await own.execute(parsed.value, { signal }));
+    },
+  };
+}

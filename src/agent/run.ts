@@ -1,0 +1,67 @@
+import { ToolbayError } from '../errors.js';
+import type { Model } from '../models/model.js';
+import type { AgentOptions, Input, RunOptions } from './api.js';
+import { Conversation } from './conversation.js';
+import type { Emit } from './event-stream.js';
+import type { AgentEvent } from './events.js';
+import { Answer } from './output.js';
+import { createParser } from './schema.js';
+import type { Toolbox } from './toolbox.js';
+
+/** What all runs of an agent share. */
+export interface Equipment {
+  options: AgentOptions;
+  model: Model;
+  toolbox: Toolbox;
+}
+
+export interface Run<Output> extends Equipment {
+  conversation: Conversation;
+  /** Present where the answer must fit a schema. */
+  answer?: Answer<Output>;
+  /** Aborts when the application asks for that, or when one of its callbacks throws. */
+  signal: AbortSignal;
+  /** Aborts, with the error, in the second case alone. */
+  failed: AbortSignal;
+  fail(error: unknown): void;
+  emit: Emit<AgentEvent<Output>>;
+}
+
+export function openRun<Output>(equipment: Equipment, input: Input, options: RunOptions<Output>): Run<Output> {
+  const { messages = [], output, onEvent } = options;
+  const conversation = new Conversation(messages);
+  if (input !== undefined) conversation.append({ role: 'user', content: checked(input) });
+  if (!conversation.awaitsReply) {
+    throw new ToolbayError(
+      'CONFIG',
+      'There is nothing to answer. Give a question, or messages that end with a question or a tool result.',
+    );
+  }
+  const answer = output && new Answer(createParser(output, '"output"'));
+  if (answer) conversation.append(answer.request());
+
+  const failure = new AbortController();
+  const fail = (error: unknown): void => failure.abort(error);
+  const signal = options.signal ? AbortSignal.any([options.signal, failure.signal]) : failure.signal;
+  const emit = async (event: AgentEvent<Output>): Promise<void> => {
+    try {
+      await onEvent?.(event);
+    } catch (error) {
+      fail(error);
+    }
+  };
+  return { ...equipment, conversation, answer, signal, failed: failure.signal, fail, emit };
+}
+
+function checked(input: NonNullable<Input>): NonNullable<Input> {
+  if (typeof input !== 'string' && !(Array.isArray(input) && input.every((block) => block?.type))) {
+    throw new ToolbayError(
+      'CONFIG',
+      'A question is text or a list of content blocks. Earlier messages go in the "messages" option.',
+    );
+  }
+  if ((typeof input === 'string' ? input.trim() : input).length === 0) {
+    throw new ToolbayError('CONFIG', 'The question is empty. Give the model something to answer.');
+  }
+  return input;
+}

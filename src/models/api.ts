@@ -1,0 +1,27 @@
+import type { LanguageModelV3 } from '@ai-sdk/provider';
+import type { AdaptOptions } from '../formats/index.js';
+import type { ProviderName } from '../formats/providers.js';
+import type { Tool } from '../tool.js';
+import type { ProviderData, ToolChoice } from './model.js';
+
+export interface ApiSettings {
+  name: string;
+  baseURL: string;
+  apiKey?: string;
+  fetch: typeof fetch;
+}
+
+/** One wire protocol. The provider package writes the messages and reads the stream; the tools are written here. */
+export interface Api {
+  connect(modelId: string, settings: ApiSettings): LanguageModelV3;
+  /** The request's `tools`. */
+  tools(tools: readonly Tool[], options: AdaptOptions & { provider: ProviderName }): unknown[];
+  /** The request's fields for a tool choice. */
+  choose(choice: ToolChoice): object;
+  /** Provider options that hold unless the application sets them. */
+  defaults?(modelId: string): ProviderData;
+  /** Whether a tool result can hold images. Otherwise they follow in a user message. */
+  imagesInResults?(modelId: string): boolean;
+  /** Whether reasoning is refused once the system prompt, tools or messages before it have changed. */
+  bindsReasoning?(modelId: string): boolean;
+}

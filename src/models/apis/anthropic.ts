@@ -1,0 +1,17 @@
+import { createAnthropic } from '@ai-sdk/anthropic';
+import { anthropic } from '../../formats/anthropic.js';
+import type { Api } from '../api.js';
+
+export const api: Api = {
+  connect: (modelId, { name: _, ...settings }) => createAnthropic(settings)(modelId),
+  tools: anthropic.tools,
+  choose: (choice) => ({
+    tool_choice:
+      typeof choice === 'string'
+        ? { type: choice === 'required' ? 'any' : choice }
+        : { type: 'tool', name: choice.name },
+  }),
+  defaults: () => ({ anthropic: { cacheControl: { type: 'ephemeral' } } }),
+  imagesInResults: () => true,
+  bindsReasoning: () => true,
+};

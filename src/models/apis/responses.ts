@@ -1,0 +1,12 @@
+import { createOpenAI } from '@ai-sdk/openai';
+import { openaiResponses } from '../../formats/openai-responses.js';
+import type { Api } from '../api.js';
+
+export const api: Api = {
+  connect: (modelId, settings) => createOpenAI(settings).responses(modelId),
+  tools: openaiResponses.tools,
+  choose: (choice) => ({ tool_choice: typeof choice === 'string' ? choice : { type: 'function', name: choice.name } }),
+  // The messages are the whole state, so nothing need be kept at OpenAI.
+  defaults: () => ({ openai: { store: false } }),
+  imagesInResults: () => true,
+};

@@ -1,0 +1,83 @@
+import { ToolbayError } from '../errors.js';
+import { didYouMean } from '../suggest.js';
+import { type Provider, providers } from './providers.js';
+
+export interface EndpointOptions {
+  /** Replaces the provider's address and its base-URL variable. */
+  baseUrl?: string;
+  /** Replaces the provider's key variable. */
+  apiKey?: string;
+}
+
+/** Where a model's requests go. */
+export interface Endpoint {
+  /** `provider/id`. */
+  id: string;
+  providerName: string;
+  provider: Provider;
+  modelId: string;
+  /** Without a query or a closing slash. */
+  baseUrl: string;
+  /** Sent with every request, such as `?api-version=1`. */
+  query: string;
+  apiKey?: string;
+  /** Where the key came from or should come from, for messages. */
+  keySource: string;
+}
+
+/** Reads `provider/id`, the options and the provider's variables. */
+export function resolveEndpoint(id: string, options: EndpointOptions): Endpoint {
+  const [providerName = '', ...rest] = id.split('/');
+  const modelId = rest.join('/');
+  const provider = Object.hasOwn(providers, providerName) ? providers[providerName] : undefined;
+  if (!provider || !modelId) {
+    const names = Object.keys(providers);
+    const guess = provider ? '' : didYouMean(providerName, names);
+    throw new ToolbayError(
+      'CONFIG',
+      `The model "${id}" is not of the form provider/id, with one of: ${names.join(', ')}.${guess}`,
+    );
+  }
+  return { id, providerName, provider, modelId, ...address(id, provider, options), ...key(id, provider, options) };
+}
+
+function address(id: string, provider: Provider, options: EndpointOptions): Pick<Endpoint, 'baseUrl' | 'query'> {
+  const { baseUrlVariable, bareHostPort, version } = provider;
+  let text = options.baseUrl?.trim() || process.env[baseUrlVariable]?.trim() || provider.baseUrl;
+  if (!text) {
+    throw new ToolbayError(
+      'CONFIG',
+      `The model "${id}" needs its server's address. Give a base URL, or set ${baseUrlVariable}.`,
+    );
+  }
+  if (bareHostPort && !text.includes('://'))
+    text = `http://${/:\d+(\/|$)/.test(text) ? text : `${text}:${bareHostPort}`}`;
+  const url = URL.canParse(text) ? new URL(text) : undefined;
+  if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password) {
+    const source = options.baseUrl ? 'The base URL' : baseUrlVariable;
+    throw new ToolbayError(
+      'CONFIG',
+      `${source} must start with http:// or https://, and hold no user name or password.`,
+    );
+  }
+  const path = url.pathname.split('/').filter(Boolean);
+  if (version && !/^v\d/.test(path.at(-1) ?? '')) path.push(version);
+  return { baseUrl: [url.origin, ...path].join('/'), query: url.search };
+}
+
+function key(id: string, provider: Provider, options: EndpointOptions): Pick<Endpoint, 'apiKey' | 'keySource'> {
+  const variable = provider.keyVariables.find((name) => process.env[name]?.trim()) ?? provider.keyVariables[0] ?? '';
+  const given = options.apiKey?.trim();
+  const apiKey = given || process.env[variable]?.trim() || undefined;
+  const keySource = given ? 'the apiKey option' : variable;
+  if (!apiKey && !provider.keyOptional) {
+    throw new ToolbayError('CONFIG', `The model "${id}" needs an API key. Set ${variable}.`);
+  }
+  if (apiKey && !/^[ -~]+$/.test(apiKey)) {
+    throw new ToolbayError(
+      'CONFIG',
+      `The key in ${keySource} holds a line break or another character that no key has. Copy it again.`,
+    );
+  }
+  return { apiKey, keySource };
+}

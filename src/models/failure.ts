@@ -1,0 +1,100 @@
+import { messageOf, ToolbayError } from '../errors.js';
+import { isObject, type JsonObject, parseJson } from '../json.js';
+import { Secrets } from '../secrets.js';
+import type { Endpoint } from './endpoint.js';
+
+const LONGEST_DETAIL = 600;
+const SPENT = /insufficient_quota|spend_limit|billing_hard_limit|credit balance|insufficient (credits|balance)|PerDay/i;
+const BAD_KEY = /API_KEY_INVALID|invalid_api_key|authentication_error/;
+const PERMANENT = /invalid_request|invalid_prompt|context_length|permission_error|not_found/;
+const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|CERT|SSL|bad port/;
+
+export interface Failure {
+  error: ToolbayError;
+  retryable: boolean;
+  /** How long the provider asked us to wait. */
+  waitMs?: number;
+}
+
+/** Reads what a request threw, or what its stream reported. */
+export function readFailure(thrown: unknown, endpoint: Endpoint): Failure {
+  const fields = isObject(thrown) ? thrown : {};
+  const headers = isObject(fields.responseHeaders) ? fields.responseHeaders : {};
+  const status = [fields.statusCode, fields.code].map(Number).find((code) => code >= 300 && code < 600);
+  const reported = thrown instanceof Error ? '' : JSON.stringify(thrown);
+  const body = typeof fields.responseBody === 'string' ? fields.responseBody : reported;
+  const detail = detailOf(thrown, body);
+  const fail = (what: string, advice: string, retryable: boolean): Failure => ({
+    // No `cause`: the provider's error holds the whole request, and may quote the key.
+    error: new ToolbayError('MODEL', `${endpoint.id} ${what}: ${shown(detail, endpoint)}. ${advice}`),
+    retryable,
+    waitMs: hintedWait(headers, body),
+  });
+
+  const code = status ? ` (HTTP ${status})` : '';
+  if (status === 402 || SPENT.test(body))
+    return fail(`has no credit or quota left${code}`, "Check the account's billing.", false);
+  if (status === 401 || BAD_KEY.test(body)) {
+    return endpoint.apiKey
+      ? fail(`refused the API key${code}`, `Check ${endpoint.keySource}.`, false)
+      : fail(`needs an API key${code}`, `Set ${endpoint.keySource}.`, false);
+  }
+  if (status === 404)
+    return fail(`was not found at ${endpoint.baseUrl}${code}`, "Check the model's name and the base URL.", false);
+  if (status && status < 400)
+    return fail(`redirected the request${code}`, 'Give the final address as the base URL.', false);
+  if (!body && UNREACHABLE.test(detail)) {
+    return fail(
+      `cannot be reached at ${endpoint.baseUrl}`,
+      'Check the base URL, and that the server is running.',
+      false,
+    );
+  }
+  const passing = status ? [408, 409, 429].includes(status) || status >= 500 : !isPermanent(fields, body);
+  const hint = headers['x-should-retry'];
+  return (hint === undefined ? passing : hint === 'true')
+    ? fail(`failed${code}`, 'Try again later.', true)
+    : fail(`refused the request${code}`, "Check the model's name and options.", false);
+}
+
+function isPermanent({ name }: JsonObject, body: string): boolean {
+  return PERMANENT.test(body) || /^AI_(InvalidArgument|InvalidPrompt|UnsupportedFunctionality)/.test(String(name));
+}
+
+function detailOf(thrown: unknown, body: string): string {
+  if (body) return innermostMessage(parseJson(body)) ?? body;
+  // The reason for a network failure is at the end of its chain of causes.
+  let root = thrown;
+  for (let depth = 0; depth < 8 && root instanceof Error && root.cause instanceof Error; depth++) root = root.cause;
+  const message = messageOf(root);
+  const code = isObject(root) && typeof root.code === 'string' ? root.code : '';
+  return message.includes(code) ? message : `${message} (${code})`.trim();
+}
+
+function innermostMessage(value: unknown): string | undefined {
+  if (typeof value === 'string') return value;
+  if (!isObject(value)) return undefined;
+  return innermostMessage(value.error ?? value.response ?? value.message);
+}
+
+function shown(detail: string, { apiKey, query }: Endpoint): string {
+  const secrets = new Secrets();
+  if (apiKey) secrets.add(apiKey);
+  for (const [name, value] of new URLSearchParams(query)) secrets.addNamed(name, value);
+  return (
+    secrets.hide(detail).slice(0, LONGEST_DETAIL).replace(/\s+/g, ' ').trim().replace(/\.$/, '') || 'no reason given'
+  );
+}
+
+function hintedWait(headers: JsonObject, body: string): number | undefined {
+  const after = String(headers['retry-after']);
+  const hints = [
+    Number(headers['retry-after-ms']),
+    Number(after) * 1000,
+    Date.parse(after) - Date.now(),
+    // Gemini and OpenRouter put theirs in the body.
+    Number(/"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1]) * 1000,
+    Number(/"X-RateLimit-Reset":\s*"?(\d{13})/i.exec(body)?.[1]) - Date.now(),
+  ];
+  return hints.find((ms) => ms >= 0);
+}
