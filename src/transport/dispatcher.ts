@@ -1,0 +1,16 @@
+import type { Dispatcher } from 'undici';
+import EnvHttpProxyAgent from 'undici/lib/dispatcher/env-http-proxy-agent.js';
+
+/**
+ * A connection pool that follows the proxy variables.
+ * @param extraCa PEM certificates to trust besides the usual ones.
+ */
+export function createDispatcher(extraCa?: string): Dispatcher {
+  const tls = extraCa === undefined ? {} : { ca: [...usualAuthorities(), extraCa] };
+  // Streams may be quiet for hours; every request has its own deadline above.
+  return new EnvHttpProxyAgent({ connect: tls, requestTls: tls, proxyTunnel: false, headersTimeout: 0, bodyTimeout: 0 });
+}
+
+function usualAuthorities(): readonly string[] {
+  return process.getBuiltinModule('node:tls').rootCertificates;
+}

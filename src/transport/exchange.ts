@@ -1,0 +1,61 @@
+import { networkFault } from './network-fault.js';
+import type { Fetch } from './web-fetch.js';
+
+export interface HttpRequest {
+  url: URL;
+  method: string;
+  headers: Record<string, string>;
+  body?: string;
+}
+
+export interface Reply {
+  status: number;
+  /** By lower-case name. */
+  headers: Record<string, string | string[] | undefined>;
+  /** Whether the whole body has arrived, read or not. */
+  complete: boolean;
+  /** Feeds the decoded body to `onChunk`. If that throws, the request is dropped and the read rejects. */
+  read(onChunk: (chunk: Buffer) => void): Promise<void>;
+}
+
+/** One HTTP request and its reply. It stands in for an AbortSignal, which costs a tenth of a call. */
+export class Exchange {
+  reply?: Reply;
+  aborted = false;
+  /** Drops whatever is under way. */
+  stop?: () => void;
+
+  abort(): void {
+    this.aborted = true;
+    this.stop?.();
+  }
+}
+
+/** Resolves when the headers arrive, and follows no redirect. It and the body's read reject with a `TransportFault`. */
+export type SendHttp = (request: HttpRequest, exchange: Exchange) => Promise<Reply>;
+
+export function headerOf(reply: Reply, name: string): string | undefined {
+  const value = reply.headers[name];
+  return Array.isArray(value) ? value.join(', ') : value;
+}
+
+export function sendByFetch(fetch: Fetch): SendHttp {
+  return async ({ url, ...init }, exchange) => {
+    const controller = new AbortController();
+    exchange.stop = () => controller.abort();
+    const fail = (error: unknown): never => {
+      controller.abort();
+      throw networkFault(error, url);
+    };
+    const response = await fetch(url, { ...init, redirect: 'manual', signal: controller.signal }).catch(fail);
+    const read = async (onChunk: (chunk: Buffer) => void): Promise<void> => {
+      for await (const chunk of response.body ?? []) onChunk(Buffer.from(chunk));
+    };
+    return {
+      status: response.status,
+      headers: Object.fromEntries(response.headers),
+      complete: false,
+      read: (onChunk) => read(onChunk).catch(fail),
+    };
+  };
+}

@@ -1,0 +1,42 @@
+/**
+ * What a failure says about the request, which decides whether it may be sent again.
+ * - `unsent`: it never reached the server.
+ * - `expired`: the server refused it, since it no longer knows the session.
+ * - `lost`: it may have run, and no answer came.
+ * - `refused`: the server turned it down.
+ * - `too-large`, `malformed`: it or its answer cannot be carried.
+ */
+export type FaultKind = 'unsent' | 'expired' | 'lost' | 'refused' | 'too-large' | 'malformed';
+
+export interface FaultDetails {
+  cause?: unknown;
+  /** The HTTP status, where there was one. */
+  status?: number;
+  retryAfterMs?: number;
+}
+
+/** A failure below the protocol. Its message goes on from the server's name: "exited with code 1." */
+export class TransportFault extends Error {
+  readonly kind: FaultKind;
+  readonly status?: number;
+  readonly retryAfterMs?: number;
+
+  constructor(kind: FaultKind, message: string, { cause, status, retryAfterMs }: FaultDetails = {}) {
+    super(message, { cause });
+    this.kind = kind;
+    this.status = status;
+    this.retryAfterMs = retryAfterMs;
+  }
+}
+
+export function tooLarge(what: 'sent' | 'was not sent', limit: number): TransportFault {
+  return new TransportFault(
+    'too-large',
+    `${what} a message over the limit of ${limit} bytes. Use less data at a time, or raise maxMessageBytes.`,
+  );
+}
+
+export function excerpt(text: string): string {
+  const line = text.slice(0, 1000).replace(/\s+/g, ' ').trim();
+  return line.length > 300 ? `${line.slice(0, 300)}…` : line;
+}

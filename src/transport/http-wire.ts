@@ -1,0 +1,171 @@
+import {
+  type AuthProvider,
+  type JSONRPCMessage,
+  type OAuthClientProvider,
+  SdkHttpError,
+  StreamableHTTPClientTransport,
+  type TransportSendOptions,
+} from '@modelcontextprotocol/client';
+import { Exchange, headerOf, type Reply, type SendHttp } from './exchange.js';
+import { TransportFault } from './fault.js';
+import { readText } from './http-body.js';
+import { refusalFault, toResponse } from './http-refusal.js';
+import { checkOutgoing, readMessages } from './messages.js';
+import type { Fetch } from './web-fetch.js';
+import type { WireOptions } from './wire.js';
+
+export interface HttpOptions extends WireOptions {
+  url: URL;
+  /** By lower-case name. Login requests never get them. */
+  headers: Record<string, string>;
+  sendHttp: SendHttp;
+  /** Makes the requests of a login or a token refresh. */
+  authFetch: Fetch;
+  authProvider?: AuthProvider | OAuthClientProvider;
+  onCredential(authorization: string): void;
+}
+
+const REQUEST_ID = /^\{"id":(\d+|"[^"]*"),/;
+
+/**
+ * What both HTTP transports share. The SDK builds each request, follows redirects and logs in. A successful reply is
+ * kept from it, and read here: its own reading goes through web streams, has no size limit and drops sloppy messages.
+ */
+export abstract class HttpWire extends StreamableHTTPClientTransport {
+  fault?: TransportFault;
+  protected readonly options: HttpOptions;
+  /** Aborts when the wire closes. */
+  protected readonly lifetime = new AbortController();
+  /** Where messages go instead of the server's URL. */
+  protected postUrl?: URL;
+  /** Open exchanges, under a key that the SDK's request to `fetch` reveals: the message's id, or the last event's. */
+  readonly #exchanges = new Map<string | Exchange, Exchange>();
+  #started?: Promise<void>;
+  #authorization?: string;
+
+  constructor(options: HttpOptions) {
+    super(options.url, { authProvider: options.authProvider, fetch: (url, init) => this.#fetch(url, init) });
+    this.options = options;
+  }
+
+  override start(): Promise<void> {
+    this.#started ??= super.start().then(() => this.open());
+    return this.#started;
+  }
+
+  override async close(): Promise<void> {
+    if (this.lifetime.signal.aborted) return;
+    this.lifetime.abort();
+    await super.close();
+    for (const exchange of this.#exchanges.values()) exchange.abort();
+  }
+
+  protected abstract open(): Promise<void>;
+
+  /** Posts a message, and has `read` take the reply to a request. */
+  protected async post(
+    message: JSONRPCMessage,
+    options: TransportSendOptions | undefined,
+    read: (reply: Reply, exchange: Exchange) => Promise<void>,
+  ): Promise<void> {
+    const id = 'method' in message && 'id' in message ? message.id : undefined;
+    const exchange = new Exchange();
+    const key = id === undefined ? exchange : JSON.stringify(id);
+    this.#exchanges.set(key, exchange);
+    // The SDK would join this signal to its own with AbortSignal.any, which is slow, and leaks on Node 20.
+    options?.requestSignal?.addEventListener('abort', () => exchange.abort());
+    try {
+      await super.send(id === undefined ? message : { id, ...message }, { headers: options?.headers });
+      if (exchange.reply && exchange.reply.status < 300) await read(exchange.reply, exchange);
+    } catch (error) {
+      const fault = this.#faultOf(error, exchange);
+      const answer = fault instanceof TransportFault ? this.#errorAnswer(error, fault, id) : undefined;
+      if (!answer) throw fault;
+      this.onmessage?.(answer);
+    } finally {
+      this.#exchanges.delete(key);
+    }
+  }
+
+  /** Opens an event stream, and has `read` take it. False if the server offers none. */
+  protected async get(
+    lastEventId: string | undefined,
+    exchange: Exchange,
+    read: (reply: Reply) => Promise<void>,
+  ): Promise<boolean> {
+    const key = `GET ${lastEventId ?? ''}`;
+    this.#exchanges.set(key, exchange);
+    try {
+      await this.resumeStream(lastEventId ?? '');
+      if (!exchange.reply || exchange.reply.status >= 300) return false;
+      await read(exchange.reply);
+      return true;
+    } catch (error) {
+      throw this.#faultOf(error, exchange);
+    } finally {
+      this.#exchanges.delete(key);
+    }
+  }
+
+  /** Stops waiting for the reply to a request. */
+  protected abandon(id: unknown): void {
+    this.#exchanges.get(JSON.stringify(id))?.abort();
+  }
+
+  protected receive(text: string): void {
+    for (const message of readMessages(text, this.options)) this.onmessage?.(message);
+  }
+
+  #faultOf(error: unknown, { reply }: Exchange): unknown {
+    if (!(error instanceof SdkHttpError) || !reply) return error;
+    return refusalFault(reply, String(error.data.text ?? ''), (this.sessionId ?? this.postUrl) !== undefined);
+  }
+
+  /** Some servers put a request's own JSON-RPC error under an HTTP error status. */
+  #errorAnswer(error: unknown, fault: TransportFault, id: unknown): JSONRPCMessage | undefined {
+    if (!(error instanceof SdkHttpError) || ['expired', 'unsent'].includes(fault.kind)) return undefined;
+    if (fault.status === 401 || fault.status === 403 || id === undefined) return undefined;
+    const [answer] = readMessages(String(error.data.text ?? ''), { ...this.options, onOutput: () => {} });
+    return answer && 'error' in answer && answer.id === id ? answer : undefined;
+  }
+
+  async #fetch(target: string | URL, init?: RequestInit): Promise<Response> {
+    // Only the transport's own requests carry its signal.
+    if (!init?.signal) return this.options.authFetch(target, init);
+    const headers = { ...this.options.headers };
+    for (const [name, value] of init.headers as Headers) headers[name] = value;
+    if (headers.authorization && headers.authorization !== this.#authorization) {
+      this.#authorization = headers.authorization;
+      this.options.onCredential(headers.authorization);
+    }
+    const method = init.method ?? 'GET';
+    const body = init.body as string | undefined;
+    if (body !== undefined) checkOutgoing(body, this.options);
+    const url = body !== undefined && this.postUrl && target === this.options.url ? this.postUrl : target;
+
+    const key = method === 'GET' ? `GET ${headers['last-event-id'] ?? ''}` : REQUEST_ID.exec(body ?? '')?.[1];
+    const awaited = this.#exchanges.get(key ?? '');
+    const exchange = awaited ?? new Exchange();
+    if (exchange.aborted || this.lifetime.signal.aborted) throw new TransportFault('unsent', 'was disconnected.');
+    if (!awaited) this.#exchanges.set(exchange, exchange);
+    try {
+      const request = { url: typeof url === 'string' ? new URL(url) : url, method, headers, body };
+      const reply = await this.options.sendHttp(request, exchange);
+      exchange.reply = reply;
+      if (reply.status >= 300) return await toResponse(reply);
+      // Nobody reads the reply to a notification; draining it frees the socket.
+      if (!awaited && reply.complete) void readText(reply, this.options.maxMessageBytes).catch(() => {});
+      else if (!awaited) exchange.abort();
+      return withoutBody(reply);
+    } finally {
+      if (!awaited) this.#exchanges.delete(exchange);
+    }
+  }
+}
+
+/** As much of a `Response` as the SDK looks at, saying that the reply holds no messages. */
+function withoutBody(reply: Reply): Response {
+  const get = (name: string): string | null =>
+    name === 'content-type' ? 'application/json' : (headerOf(reply, name.toLowerCase()) ?? null);
+  return { ok: true, status: 200, headers: { get }, body: null, json: () => [] } as unknown as Response;
+}
