@@ -34,7 +34,7 @@ export function renderToolDetails(tool: Tool, command = 'toolbay call', extraWor
   const section = (title: string, lines: string[]): string =>
     lines.length > 0 ? `${style.bold(title)}\n${indented(lines.join('\n'))}` : '';
   const input = new SchemaView(tool.inputSchema);
-  const pairs = input.names.filter((name) => input.required.has(name)).map((name) => examplePair(name, input));
+  const pairs = requiredNames(input).map((name) => examplePair(name, input));
   // The server chose these words, so none may pass for a flag.
   const guard = pairs.some((pair) => pair.startsWith('-')) ? ['--'] : [];
   const words = [displayName(tool), ...extraWords, ...guard, ...pairs];
@@ -54,6 +54,10 @@ function fieldsOf(schema: SchemaView): string[] {
   return names.map((name) => `${name}${required.has(name) ? '' : '?'}: ${typeOf(schema.property(name))}`);
 }
 
+function requiredNames({ names, required }: SchemaView): string[] {
+  return names.filter((name) => required.has(name));
+}
+
 function typeOf(schema: SchemaView, depth = 0): string {
   const { choices, types } = schema;
   const shown = choices.slice(0, MOST_CHOICES).map((choice) => safeJson(choice, 0));
@@ -67,9 +71,10 @@ function typeOf(schema: SchemaView, depth = 0): string {
 
 function describeFields(schema: SchemaView, depth = 0, lines: string[] = []): string[] {
   const margin = '    '.repeat(depth);
+  const { names } = schema;
   for (const [index, heading] of fieldsOf(schema).entries()) {
     if (depth > 0 && lines.length > MOST_FIELDS) break;
-    const field = schema.property(schema.names[index] ?? '');
+    const field = schema.property(names[index] ?? '');
     const [fallback, description] = [field.keyword('default'), field.keyword('description')];
     lines.push(margin + safeLine(heading) + (fallback === undefined ? '' : ` = ${safeJson(fallback, 0)}`));
     if (typeof description === 'string') lines.push(`${margin}    ${style.dim(safeLine(description))}`);
@@ -90,7 +95,7 @@ function exampleOf(schema: SchemaView, depth: number): unknown {
   const type = schema.types.find((each) => each !== 'null') ?? 'string';
   if (type === 'array') return depth < DEEPEST_SHOWN ? [exampleOf(schema.item(0), depth + 1)] : [];
   if (type !== 'object') return schema.keyword('minimum') ?? PLACEHOLDERS[type] ?? 'text';
-  const names = depth < DEEPEST_SHOWN ? schema.names.filter((name) => schema.required.has(name)) : [];
+  const names = depth < DEEPEST_SHOWN ? requiredNames(schema) : [];
   return Object.fromEntries(names.slice(0, 10).map((name) => [name, exampleOf(schema.property(name), depth + 1)]));
 }
 
