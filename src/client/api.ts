@@ -5,6 +5,7 @@ import type {
   ReadResourceResult,
   ResourceTemplateType,
 } from '@modelcontextprotocol/client';
+import type { Skill as McpSkill, SkillFile } from '@modelcontextprotocol/client/ext/skills';
 import type { ServerEntry } from '../connection/entry.js';
 import type { RequestOptions } from '../connection/options.js';
 import type { ServerStatus } from '../connection/status.js';
@@ -23,10 +24,14 @@ export type Prompt = McpPrompt & { server: string; originalName: string };
 /** `text` joins the text of the contents. */
 export type ResourceResult = ReadResourceResult & { server: string; text: string };
 export type PromptResult = GetPromptResult;
+export type Skill = McpSkill & { server: string };
+export type { SkillFile };
 
 export interface ListOptions {
   /** Lists this server alone, and fails if it does. */
   server?: string;
+  /** Asks the servers again, even if they have announced no change. */
+  refresh?: boolean;
   signal?: AbortSignal;
 }
 
@@ -81,6 +86,14 @@ export interface Client extends AsyncDisposable {
   listPrompts(options?: ListOptions): Promise<Prompt[]>;
   getPrompt(name: string, args?: Record<string, string>, options?: RequestOptions): Promise<PromptResult>;
   complete(request: CompletionRequest, options?: RequestOptions): Promise<Completion>;
+
+  /** The skills of the servers that have the skills extension. */
+  listSkills(options?: ListOptions): Promise<Skill[]>;
+  /**
+   * Reads a skill's `SKILL.md`, or another of its files, and checks it against the skill's listed digests.
+   * @param skill From `listSkills`, or a skill's URI with its server.
+   */
+  readSkill(skill: { server: string; uri: string }, options?: RequestOptions & { file?: string }): Promise<SkillFile>;
 
   /** Adds a server, which connects on first use. Its tools are named `name__tool`. */
   addServer(name: string, entry: ServerEntry | string | URL): void;

@@ -1,4 +1,5 @@
-import type { AuthProvider, OAuthClientProvider } from '@modelcontextprotocol/client';
+import type { Credentials } from '../transport/credentials.js';
+import type { Fetch } from '../transport/web-fetch.js';
 
 /** Time limits, in milliseconds. `Infinity` lifts one. */
 export interface Timeouts {
@@ -50,16 +51,18 @@ export interface LocalServer extends ServerSettings {
   cwd?: string;
 }
 
-export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
-
 /** Supplies a remote server's credentials. `toolbay/oauth` makes these. */
-export type Auth = (context: AuthContext) => AuthProvider | OAuthClientProvider;
+export type Auth = (context: AuthContext) => Credentials;
 
 export interface AuthContext {
   server: string;
   url: URL;
   /** Follows the entry's proxy and certificate settings, and carries none of its headers. */
   fetch: Fetch;
+  /** Stops the server's time limits while a person logs in. */
+  whilePaused<T>(work: () => Promise<T>): Promise<T>;
+  /** Has a value hidden in errors and events. */
+  hide(secret: string): void;
 }
 
 /** A server behind a URL. */

@@ -7,7 +7,7 @@ import type {
   Root,
 } from '@modelcontextprotocol/client';
 import type { Limits, Timeouts } from './entry.js';
-import type { ClientEvent, LogMessage } from './status.js';
+import type { ClientEvent, LogMessage, TransportKind } from './status.js';
 
 export interface HandlerContext {
   server: string;
@@ -38,6 +38,17 @@ export interface ClientOptions extends Handlers, Timeouts, Limits {
   traffic?: boolean;
   /** How the client introduces itself to servers. */
   clientInfo?: { name: string; version: string };
+  /** Keeps what detection found out beyond this client, which saves some servers a second start. A `Map` fits. */
+  verdicts?: VerdictStore;
+}
+
+/** A server speaks only the revisions up to 2025-11-25, over this transport. */
+export type Verdict = `legacy-${TransportKind}`;
+
+export interface VerdictStore {
+  get(target: string): Verdict | undefined;
+  set(target: string, verdict: Verdict): unknown;
+  delete(target: string): unknown;
 }
 
 export interface RequestOptions {

@@ -1,4 +1,4 @@
-import { addAbortListener } from 'node:events';
+import { untilAborted } from '../abort.js';
 import { messageOf } from '../errors.js';
 import { isObject, type JsonObject, parseJson } from '../json.js';
 import type { Tool, ToolResult } from '../tool.js';
@@ -67,20 +67,4 @@ export function toResult(value: unknown): ToolResult {
 
 function isToolResult(value: unknown): value is ToolResult {
   return isObject(value) && typeof value.text === 'string' && Array.isArray(value.content);
-}
-
-/** The application's callbacks may ignore the signal, so the wait for them ends here. */
-async function untilAborted<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
-  if (!signal) return work();
-  signal.throwIfAborted();
-  let listening: Disposable | undefined;
-  try {
-    return await new Promise<T>((resolve, reject) => {
-      // A signal of its own, since Node warns of a leak at the eleventh listener on one.
-      listening = addAbortListener(AbortSignal.any([signal]), () => reject(signal.reason));
-      work().then(resolve, reject);
-    });
-  } finally {
-    listening?.[Symbol.dispose]();
-  }
 }

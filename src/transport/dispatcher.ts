@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs';
 import type { Dispatcher } from 'undici';
 import EnvHttpProxyAgent from 'undici/lib/dispatcher/env-http-proxy-agent.js';
 
@@ -12,5 +13,8 @@ export function createDispatcher(extraCa?: string): Dispatcher {
 }
 
 function usualAuthorities(): readonly string[] {
-  return process.getBuiltinModule('node:tls').rootCertificates;
+  // Giving `ca` replaces the whole store, with what Node added to it at start.
+  const { rootCertificates } = process.getBuiltinModule('node:tls');
+  const added = process.env.NODE_EXTRA_CA_CERTS;
+  return added && existsSync(added) ? [...rootCertificates, readFileSync(added, 'utf8')] : rootCertificates;
 }

@@ -1,3 +1,4 @@
+import { TransportFault } from './fault.js';
 import { networkFault } from './network-fault.js';
 import type { Fetch } from './web-fetch.js';
 
@@ -28,6 +29,10 @@ export class Exchange {
   abort(): void {
     this.aborted = true;
     this.stop?.();
+  }
+
+  throwIfAborted(): void {
+    if (this.aborted) throw new TransportFault('unsent', 'was disconnected.');
   }
 }
 

@@ -1,4 +1,3 @@
-import { StringDecoder } from 'node:string_decoder';
 import { createParser } from 'eventsource-parser';
 import { parseJson } from '../json.js';
 import { headerOf, type Reply } from './exchange.js';
@@ -49,8 +48,8 @@ export async function readEvents(
       if (type === 'max-buffer-size-exceeded') throw tooLarge('sent', limit);
     },
   });
-  const decoder = new StringDecoder();
-  await reply.read((chunk) => parser.feed(decoder.write(chunk)));
+  const decoder = new TextDecoder();
+  await reply.read((chunk) => parser.feed(decoder.decode(chunk, { stream: true })));
   // Some servers leave out the blank line after their last event; it counts if it is whole.
   ended = true;
   parser.feed('\n\n');

@@ -1,7 +1,5 @@
 import {
-  type AuthProvider,
   type JSONRPCMessage,
-  type OAuthClientProvider,
   SdkHttpError,
   StreamableHTTPClientTransport,
   type TransportSendOptions,
@@ -11,24 +9,19 @@ import { TransportFault } from './fault.js';
 import { readText } from './http-body.js';
 import { refusalFault, toResponse } from './http-refusal.js';
 import { checkOutgoing, readMessages } from './messages.js';
-import type { Fetch } from './web-fetch.js';
 import type { WireOptions } from './wire.js';
 
 export interface HttpOptions extends WireOptions {
   url: URL;
-  /** By lower-case name. Login requests never get them. */
+  /** By lower-case name. */
   headers: Record<string, string>;
   sendHttp: SendHttp;
-  /** Makes the requests of a login or a token refresh. */
-  authFetch: Fetch;
-  authProvider?: AuthProvider | OAuthClientProvider;
-  onCredential(authorization: string): void;
 }
 
 const REQUEST_ID = /^\{"id":(\d+|"[^"]*"),/;
 
 /**
- * What both HTTP transports share. The SDK builds each request, follows redirects and logs in. A successful reply is
+ * What both HTTP transports share. The SDK builds each request and follows redirects. A successful reply is
  * kept from it, and read here: its own reading goes through web streams, has no size limit and drops sloppy messages.
  */
 export abstract class HttpWire extends StreamableHTTPClientTransport {
@@ -41,10 +34,9 @@ export abstract class HttpWire extends StreamableHTTPClientTransport {
   /** Open exchanges, under a key that the SDK's request to `fetch` reveals: the message's id, or the last event's. */
   readonly #exchanges = new Map<string | Exchange, Exchange>();
   #started?: Promise<void>;
-  #authorization?: string;
 
   constructor(options: HttpOptions) {
-    super(options.url, { authProvider: options.authProvider, fetch: (url, init) => this.#fetch(url, init) });
+    super(options.url, { fetch: (url, init) => this.#fetch(url, init) });
     this.options = options;
   }
 
@@ -129,15 +121,9 @@ export abstract class HttpWire extends StreamableHTTPClientTransport {
     return answer && 'error' in answer && answer.id === id ? answer : undefined;
   }
 
-  async #fetch(target: string | URL, init?: RequestInit): Promise<Response> {
-    // Only the transport's own requests carry its signal.
-    if (!init?.signal) return this.options.authFetch(target, init);
+  async #fetch(target: string | URL, init: RequestInit = {}): Promise<Response> {
     const headers = { ...this.options.headers };
     for (const [name, value] of init.headers as Headers) headers[name] = value;
-    if (headers.authorization && headers.authorization !== this.#authorization) {
-      this.#authorization = headers.authorization;
-      this.options.onCredential(headers.authorization);
-    }
     const method = init.method ?? 'GET';
     const body = init.body as string | undefined;
     if (body !== undefined) checkOutgoing(body, this.options);
@@ -146,7 +132,8 @@ export abstract class HttpWire extends StreamableHTTPClientTransport {
     const key = method === 'GET' ? `GET ${headers['last-event-id'] ?? ''}` : REQUEST_ID.exec(body ?? '')?.[1];
     const awaited = this.#exchanges.get(key ?? '');
     const exchange = awaited ?? new Exchange();
-    if (exchange.aborted || this.lifetime.signal.aborted) throw new TransportFault('unsent', 'was disconnected.');
+    if (this.lifetime.signal.aborted) exchange.abort();
+    exchange.throwIfAborted();
     if (!awaited) this.#exchanges.set(exchange, exchange);
     try {
       const request = { url: typeof url === 'string' ? new URL(url) : url, method, headers, body };

@@ -21,6 +21,7 @@ export interface Launch {
 
 /** A server as a child process. It starts at once, and loads no SDK, so the server starts while the SDK loads. */
 export class StdioWire implements Wire {
+  #onEnded?: () => void;
   readonly kind = 'stdio';
   readonly listening = true;
   fault?: TransportFault;
@@ -28,6 +29,10 @@ export class StdioWire implements Wire {
   lastOutput = '';
   onmessage?: Wire['onmessage'];
   onclose?: () => void;
+  /** Resolves when the wire closes. */
+  readonly ended = new Promise<void>((resolve) => {
+    this.#onEnded = resolve;
+  });
 
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #options: WireOptions;
@@ -107,6 +112,7 @@ export class StdioWire implements Wire {
     clearTimeout(this.#settleTimer);
     clearTimeout(this.#skipTimer);
     this.onclose?.();
+    this.#onEnded?.();
     return this.#closing;
   }
 

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type JSONRPCMessage, type RequestId, SdkHttpError, type TransportSendOptions } from '@modelcontextprotocol/client';
+import { type JSONRPCMessage, type RequestId, type TransportSendOptions } from '@modelcontextprotocol/client';
+import { within } from '../abort.js';
 import { backoffMs } from '../backoff.js';
 import { Exchange, type Reply } from './exchange.js';
 import { TransportFault } from './fault.js';
@@ -39,7 +40,7 @@ export class StreamableHttpWire extends HttpWire implements Wire {
   async #endSession(): Promise<void> {
     // A courtesy: the session may be gone, or the server may not allow it.
     const ended = this.terminateSession().catch(() => {});
-    await Promise.race([ended, sleep(GOODBYE_MS, undefined, { ref: false })]);
+    await within(GOODBYE_MS, ended);
   }
 
   async #notify(message: JSONRPCMessage, options?: TransportSendOptions): Promise<void> {
@@ -48,7 +49,8 @@ export class StreamableHttpWire extends HttpWire implements Wire {
       await this.post(message, options, async () => {});
     } catch (error) {
       // Servers without sessions often refuse this notification, and work all the same.
-      if (method !== 'notifications/initialized' || !(error instanceof SdkHttpError)) throw error;
+      const isRefusal = error instanceof TransportFault && error.kind === 'refused';
+      if (method !== 'notifications/initialized' || !isRefusal) throw error;
     } finally {
       if (method === 'notifications/cancelled' && 'params' in message) this.abandon(message.params?.requestId);
     }

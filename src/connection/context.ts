@@ -1,0 +1,14 @@
+import type { JsonObject } from '../json.js';
+import type { Clock } from './deadline.js';
+import type { ClientOptions } from './options.js';
+import type { Reporter } from './reporter.js';
+import type { Settings } from './settings.js';
+
+/** What all of one server's sessions share. */
+export interface ServerContext {
+  settings: Settings;
+  options: ClientOptions;
+  reporter: Reporter;
+  clock: Clock;
+  onNotification(method: string, params: JsonObject): void;
+}

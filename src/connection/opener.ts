@@ -1,0 +1,124 @@
+import { childEnv } from '../transport/child-env.js';
+import { TransportFault } from '../transport/fault.js';
+import { StdioWire } from '../transport/stdio.js';
+import type { Wire, WireOptions } from '../transport/wire.js';
+import type { ServerContext } from './context.js';
+import type { Deadline } from './deadline.js';
+import { faultOf } from './failure.js';
+import type { Verdict, VerdictStore } from './options.js';
+import type { RemoteWires } from './remote-wires.js';
+import type { Session } from './session.js';
+import type { TransportKind } from './status.js';
+
+/** Opens sessions with one server: picks the transport and the era, and remembers what it found. */
+export class Opener {
+  /** The transport in use, or the one tried last. */
+  kind: TransportKind;
+  /** The wire opened last. */
+  wire?: Wire;
+  readonly #context: ServerContext;
+  readonly #wireOptions: WireOptions;
+  readonly #verdicts: VerdictStore;
+  readonly #closing = new Set<Promise<void>>();
+  #remote?: RemoteWires;
+
+  constructor(context: ServerContext) {
+    const { settings, options, reporter } = context;
+    this.#context = context;
+    this.#verdicts = options.verdicts ?? new Map();
+    this.kind = 'command' in settings ? 'stdio' : (settings.transport ?? 'http');
+    this.#wireOptions = {
+      maxMessageBytes: settings.maxMessageBytes,
+      onOutput: (text) => reporter.emit({ type: 'output', text }),
+      onTraffic: options.traffic ? (direction, text) => reporter.emit({ type: 'traffic', direction, text }) : undefined,
+    };
+  }
+
+  async open(deadline: Deadline): Promise<Session> {
+    const { settings } = this.#context;
+    const { target, protocol = 'auto' } = settings;
+    const named = 'command' in settings ? 'stdio' : settings.transport;
+    const remembered = protocol === 'auto' ? (this.#verdicts.get(target)?.slice('legacy-'.length) as TransportKind) : undefined;
+    if (remembered && (named ?? remembered) === remembered) {
+      try {
+        return await this.#attempt(remembered, 'legacy', deadline);
+      } catch (error) {
+        if (!dependsOnApproach(error)) throw error;
+        this.#verdicts.delete(target);
+      }
+    }
+    try {
+      return await this.#attempt(named ?? 'http', protocol, deadline);
+    } catch (error) {
+      if (!dependsOnApproach(error) || protocol === '2026-07-28') throw error;
+      // Some old servers exit on any request that comes before `initialize`.
+      const mayHaveExitedOnProbe = named === 'stdio' && protocol === 'auto' && this.wire?.fault?.kind === 'lost';
+      if (mayHaveExitedOnProbe) return this.#attempt('stdio', 'legacy', deadline);
+      if (named) throw error;
+      return this.#attempt('sse', 'legacy', deadline).catch((second: unknown) => {
+        this.kind = 'http';
+        // Unless an event stream began, this is no SSE server, and the first failure says more.
+        const isSse = second instanceof TransportFault && second.message.includes('another origin');
+        throw isSse || !dependsOnApproach(second) ? second : error;
+      });
+    }
+  }
+
+  /** Closes a wire in the background. `close` waits for it. */
+  discard(wire: Wire): void {
+    const closing = wire.close().finally(() => this.#closing.delete(closing));
+    this.#closing.add(closing);
+  }
+
+  async close(): Promise<void> {
+    if (this.wire) this.discard(this.wire);
+    await Promise.all(this.#closing);
+    await this.#remote?.close();
+  }
+
+  async #attempt(kind: TransportKind, protocol: string, deadline: Deadline): Promise<Session> {
+    this.kind = kind;
+    const wire = await this.#createWire(kind, deadline);
+    try {
+      // A local server is already starting while the SDK loads.
+      const { negotiate } = await import('./negotiate.js');
+      const { session, isSurelyLegacy } = await deadline.race(negotiate(wire, this.#context, protocol));
+      if (wire.fault) throw wire.fault;
+      const verdict: Verdict = `legacy-${kind}`;
+      const { target, protocol: pinned = 'auto' } = this.#context.settings;
+      if (isSurelyLegacy && pinned === 'auto' && this.#verdicts.get(target) !== verdict) this.#verdicts.set(target, verdict);
+      return session;
+    } catch (error) {
+      const fault = deadline.aborted ? undefined : await this.#explain(error, wire);
+      this.discard(wire);
+      throw fault ?? error;
+    }
+  }
+
+  async #explain(error: unknown, wire: Wire): Promise<TransportFault | undefined> {
+    const fault = faultOf(error, wire);
+    // A write to a dead process fails before its exit code and last words are in.
+    if (fault?.kind === 'unsent' && wire instanceof StdioWire) await wire.ended;
+    return wire.fault ?? fault;
+  }
+
+  async #createWire(kind: TransportKind, deadline: Deadline): Promise<Wire> {
+    const { settings } = this.#context;
+    if (deadline.aborted) throw deadline.reason;
+    if ('command' in settings) {
+      const { command, args = [], cwd } = settings;
+      this.wire = new StdioWire({ command, args, cwd, env: childEnv(settings.env, settings.passEnv) }, this.#wireOptions);
+    } else {
+      const { createRemoteWires } = await deadline.race(import('./remote-wires.js'));
+      this.#remote ??= createRemoteWires(settings, this.#context, this.#wireOptions);
+      this.wire = this.#remote.create(kind === 'sse' ? 'sse' : 'http');
+    }
+    return this.wire;
+  }
+}
+
+/** Whether the server was reached, and could answer another transport or era differently. */
+function dependsOnApproach(error: unknown): boolean {
+  if (!(error instanceof TransportFault)) return error instanceof Error && error.name !== 'ToolbayError';
+  return error.kind !== 'unsent' && error.kind !== 'too-large' && error.status !== 401;
+}

@@ -1,0 +1,124 @@
+// The official client, with its result schemas turned off: they fail a whole list for one odd entry, and are half of
+// a call's cost. Results are repaired by the layers above instead.
+import {
+  Client,
+  type ClientCapabilities,
+  type JSONRPCRequest,
+  type JSONRPCResponse,
+  LATEST_PROTOCOL_VERSION,
+  type Request,
+  type RequestOptions,
+  type StandardSchemaV1,
+  SUPPORTED_PROTOCOL_VERSIONS,
+} from '@modelcontextprotocol/client';
+import { isObject, type JsonObject } from '../json.js';
+import type { Wire } from '../transport/wire.js';
+import { VERSION } from '../version.js';
+import type { ServerContext } from './context.js';
+
+export interface SendOptions extends RequestOptions {
+  /** Sees each result before the SDK does. */
+  repair?: (result: JsonObject) => JsonObject;
+}
+
+const AS_SENT: StandardSchemaV1 = { '~standard': { version: 1, vendor: 'toolbay', validate: (value) => ({ value }) } };
+const REPAIRED_ABOVE = 'tools/call tools/list prompts/get prompts/list resources/read resources/list resources/templates/list completion/complete';
+
+export class ProtocolClient extends Client {
+  readonly info: { name: string; version: string };
+  readonly capabilities: ClientCapabilities;
+  readonly #context: ServerContext;
+
+  constructor(context: ServerContext) {
+    const { options, reporter } = context;
+    const info = options.clientInfo ?? { name: 'toolbay', version: VERSION };
+    const capabilities: ClientCapabilities = {
+      ...(options.onElicit && { elicitation: { form: { applyDefaults: true }, url: {} } }),
+      ...(options.onSample && { sampling: {} }),
+      ...(options.onListRoots && { roots: {} }),
+      extensions: { 'io.modelcontextprotocol/tasks': {} },
+    };
+    super(info, {
+      capabilities,
+      listMaxPages: 0,
+      logger: { warn: (text) => reporter.warn(`has a fault: ${String(text).replace('[mcp-sdk] ', '')}`) },
+      // Output is checked above, where a mismatch does not cost the result.
+      jsonSchemaValidator: { getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }) },
+    });
+    [this.info, this.capabilities, this.#context] = [info, capabilities, context];
+    for (const method of REPAIRED_ABOVE.split(' ')) this.acceptResultType(method, 'complete');
+    this.acceptResultType('tools/call', 'task');
+    this.fallbackNotificationHandler = async ({ method, params }) => context.onNotification(method, params ?? {});
+    this.#setHandlers();
+  }
+
+  // biome-ignore lint/suspicious/noExplicitAny: it stands for every overload of the SDK's method
+  override request(request: Request, schemaOrOptions?: StandardSchemaV1 | SendOptions, options?: RequestOptions): Promise<any> {
+    if (schemaOrOptions && '~standard' in schemaOrOptions) return super.request(request, schemaOrOptions, options);
+    const sent = super.request(request, AS_SENT, schemaOrOptions) as Promise<JsonObject>;
+    const repair = request.method === 'initialize' ? repairHandshake : schemaOrOptions?.repair;
+    return repair ? sent.then(repair) : sent;
+  }
+
+  /** The session owns the wire. The SDK would close it after a refused handshake, which may yet be followed by a probe. */
+  override async close(): Promise<void> {}
+
+  /** Spares each answer the SDK's parse for its kind; the wire has made sure of its form. */
+  takeAnswersFrom(wire: Wire): void {
+    const dispatch = wire.onmessage;
+    wire.onmessage = (message) => ('method' in message ? dispatch?.(message) : this._onresponse(message));
+  }
+
+  /** Answers a question that came inside a task. */
+  async answer(key: string, question: unknown, signal: AbortSignal): Promise<unknown> {
+    const handler = isObject(question) ? this._getRequestHandler(String(question.method)) : undefined;
+    if (!handler) throw new Error('the task asks for input, and no handler such as onElicit was given');
+    const request = { ...(question as JsonObject), jsonrpc: '2.0', id: key } as JSONRPCRequest;
+    return handler(request, { mcpReq: { signal } } as Parameters<typeof handler>[1]);
+  }
+
+  protected override _onresponse(response: JSONRPCResponse): void {
+    if ('result' in response && this.getProtocolEra() === 'modern') response.result.resultType ??= 'complete';
+    super._onresponse(response);
+  }
+
+  #setHandlers(): void {
+    const { options, settings, clock } = this.#context;
+    const { onElicit, onSample, onListRoots } = options;
+    const server = settings.name;
+    if (onElicit) {
+      this.setRequestHandler('elicitation/create', ({ params }, { mcpReq: { signal } }) =>
+        clock.whilePaused(() => onElicit(params, { server, signal })),
+      );
+    }
+    if (onSample) {
+      this.setRequestHandler('sampling/createMessage', ({ params }, { mcpReq: { signal } }) =>
+        clock.whilePaused(() => onSample(params, { server, signal })),
+      );
+    }
+    if (onListRoots) {
+      this.setRequestHandler('roots/list', async (_, { mcpReq: { signal } }) => ({
+        roots: await onListRoots({ server, signal }),
+      }));
+    }
+  }
+}
+
+/** A server that declares nothing usually has tools. */
+export function repairCapabilities(declared: unknown): JsonObject {
+  const entries = Object.entries(isObject(declared) ? declared : {}).filter(([, value]) => value);
+  const capabilities = Object.fromEntries(entries.map(([name, value]) => [name, isObject(value) ? value : {}]));
+  return capabilities.prompts || capabilities.resources ? capabilities : { tools: {}, ...capabilities };
+}
+
+function repairHandshake({ protocolVersion, capabilities, serverInfo, instructions }: JsonObject): JsonObject {
+  // Hand-written servers name revisions that never were, such as "1.0". A later date is a real disagreement.
+  const version = String(protocolVersion);
+  const isLater = /^\d{4}-\d\d-\d\d$/.test(version) && version > LATEST_PROTOCOL_VERSION;
+  return {
+    protocolVersion: isLater || SUPPORTED_PROTOCOL_VERSIONS.includes(version) ? version : '2024-11-05',
+    capabilities: repairCapabilities(capabilities),
+    serverInfo: isObject(serverInfo) ? serverInfo : undefined,
+    instructions: typeof instructions === 'string' ? instructions : undefined,
+  };
+}

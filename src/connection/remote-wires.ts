@@ -1,0 +1,47 @@
+import { readFileSync } from 'node:fs';
+import { messageOf } from '../errors.js';
+import { withCredentials } from '../transport/credentials.js';
+import { createDispatcher } from '../transport/dispatcher.js';
+import { sendByFetch } from '../transport/exchange.js';
+import { sendByDispatcher } from '../transport/lean-http.js';
+import { LegacySseWire } from '../transport/legacy-sse.js';
+import { StreamableHttpWire } from '../transport/streamable-http.js';
+import { createWebFetch } from '../transport/web-fetch.js';
+import type { Wire, WireOptions } from '../transport/wire.js';
+import { VERSION } from '../version.js';
+import type { ServerContext } from './context.js';
+import type { RemoteSettings } from './settings.js';
+
+/** A remote server's sockets and credentials, which outlast its sessions. */
+export interface RemoteWires {
+  create(kind: 'http' | 'sse'): Wire;
+  close(): Promise<void>;
+}
+
+export function createRemoteWires(settings: RemoteSettings, context: ServerContext, options: WireOptions): RemoteWires {
+  const { name, url, hidden, fetch } = settings;
+  const dispatcher = createDispatcher(readCaFile(settings, context));
+  const plain = fetch ? sendByFetch(fetch) : sendByDispatcher(dispatcher);
+  const hide = (secret: string): void => hidden.add(secret);
+  const credentials = settings.auth?.({
+    server: name,
+    url,
+    fetch: fetch ?? createWebFetch(dispatcher),
+    whilePaused: (work) => context.clock.whilePaused(work),
+    hide,
+  });
+  const sendHttp = credentials ? withCredentials(plain, credentials, hide) : plain;
+  const headers = { 'user-agent': `toolbay/${VERSION}`, ...settings.headers };
+  return {
+    create: (kind) => new (kind === 'sse' ? LegacySseWire : StreamableHttpWire)({ ...options, url, headers, sendHttp }),
+    close: () => dispatcher.destroy(),
+  };
+}
+
+function readCaFile({ caFile }: RemoteSettings, { reporter }: ServerContext): string | undefined {
+  try {
+    return caFile === undefined ? undefined : readFileSync(caFile, 'utf8');
+  } catch (error) {
+    throw reporter.error('CONFIG', `has a "caFile" that cannot be read: ${messageOf(error)}`, error);
+  }
+}

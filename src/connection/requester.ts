@@ -1,0 +1,143 @@
+import { untilAborted } from '../abort.js';
+import { backoffMs } from '../backoff.js';
+import type { ToolbayError } from '../errors.js';
+import { TransportFault } from '../transport/fault.js';
+import type { Connection } from './connection.js';
+import type { ServerContext } from './context.js';
+import { Deadline } from './deadline.js';
+import { faultOf, requestFailure } from './failure.js';
+import type { RequestOptions } from './options.js';
+import type { SendOptions } from './protocol-client.js';
+import type { Session } from './session.js';
+import { isPositive, readHeaders } from './settings.js';
+
+/** How often a request is sent again after each kind of fault. The waits between six tries add up to three seconds. */
+const RETRIES: Partial<Record<TransportFault['kind'], number>> = { unsent: 6, expired: 2, lost: 2 };
+const LONGEST_RETRY_WAIT_MS = 60_000;
+const TIMEOUTS_BEFORE_CHECK = 2;
+const CHECK_LIMIT_MS = 2000;
+
+export interface Operation<T> {
+  /** Names it in an error: `the call of "x"`. */
+  what: string;
+  /** Whether running it twice is harmless. */
+  replayable: boolean;
+  /** Listing follows each start, so it does not show that a server has stopped crashing. */
+  isListing?: boolean;
+  send(session: Session, options: SendOptions): Promise<T>;
+}
+
+/** Sees each request through to its end: within its time limits, across reconnections, and never running a write twice. */
+export class Requester {
+  readonly #context: ServerContext;
+  readonly #connection: Connection;
+  readonly #deadlines = new Set<Deadline>();
+  #timeoutsInARow = 0;
+
+  constructor(context: ServerContext, connection: Connection) {
+    this.#context = context;
+    this.#connection = connection;
+  }
+
+  async run<T>(operation: Operation<T>, options: RequestOptions = {}): Promise<T> {
+    const connection = this.#connection;
+    if (options.headers || options.timeoutMs !== undefined) this.#checkOptions(options);
+    // Starting has a limit of its own.
+    let session = connection.session ?? (await untilAborted(options.signal, () => connection.connect()));
+    const deadline = this.#startDeadline(operation, options);
+    const retries: Partial<Record<TransportFault['kind'], number>> = {};
+    try {
+      for (;;) {
+        while (session !== connection.session) session = await deadline.race(connection.connect());
+        let fault: TransportFault;
+        session.users++;
+        try {
+          const result = await operation.send(session, session.sendOptions(deadline, options));
+          this.#timeoutsInARow = 0;
+          if (!operation.isListing) connection.noteSuccess();
+          return result;
+        } catch (error) {
+          if (deadline.aborted) throw deadline.reason;
+          fault = faultOf(error, session.wire) ?? this.#fail(error, operation);
+        } finally {
+          session.users--;
+          connection.release(session);
+        }
+        const tried = retries[fault.kind] ?? 0;
+        retries[fault.kind] = tried + 1;
+        await deadline.sleep(this.#waitBeforeRetry(fault, tried, session, operation));
+      }
+    } finally {
+      deadline.end();
+      this.#deadlines.delete(deadline);
+    }
+  }
+
+  /** Runs work that has no time limit, but ends with the signal or the client. */
+  async unhurried<T>(signal: AbortSignal | undefined, work: (deadline: Deadline) => Promise<T>): Promise<T> {
+    const limits = { silenceMs: Infinity, totalMs: Infinity, expired: () => new Error('unreachable') };
+    const deadline = new Deadline(this.#context.clock, limits, signal);
+    this.#deadlines.add(deadline);
+    try {
+      return await work(deadline);
+    } finally {
+      deadline.end();
+      this.#deadlines.delete(deadline);
+    }
+  }
+
+  abortAll(reason: ToolbayError): void {
+    for (const deadline of this.#deadlines) deadline.abort(reason);
+  }
+
+  /** Throws where the request must not be sent again. */
+  #waitBeforeRetry(fault: TransportFault, tried: number, session: Session, operation: Operation<unknown>): number {
+    const waitMs = fault.retryAfterMs ?? backoffMs(tried);
+    const isSpent = tried >= (RETRIES[fault.kind] ?? 0) || waitMs > LONGEST_RETRY_WAIT_MS;
+    const isUnreachable = fault.kind === 'unsent' && fault.status === undefined && isSpent;
+    if (fault.kind === 'expired' || isUnreachable) this.#connection.drop(session, fault);
+    if (isSpent || (fault.kind === 'lost' && !operation.replayable)) this.#fail(fault, operation);
+    return waitMs;
+  }
+
+  #fail(error: unknown, { what, replayable }: Operation<unknown>): never {
+    throw requestFailure(error, what, replayable, this.#context.reporter);
+  }
+
+  #startDeadline({ what, replayable, isListing }: Operation<unknown>, { timeoutMs, signal }: RequestOptions): Deadline {
+    const { settings, clock, reporter } = this.#context;
+    // A server that never lists its tools has not finished starting.
+    const usualMs = isListing ? Math.min(settings.timeoutMs, settings.startupTimeoutMs) : settings.timeoutMs;
+    const silenceMs = timeoutMs ?? usualMs;
+    const totalMs = Math.max(isListing ? settings.startupTimeoutMs : settings.totalTimeoutMs, timeoutMs ?? 0);
+    const expired = (limit: 'silence' | 'total'): ToolbayError => {
+      void this.#checkHealth();
+      const [limitMs, usual] = limit === 'silence' ? [silenceMs, 'timeoutMs'] : [totalMs, 'totalTimeoutMs'];
+      const setting = isListing && limitMs === settings.startupTimeoutMs ? 'startupTimeoutMs' : usual;
+      const effect = replayable ? '' : ', but may have taken effect';
+      const how = limit === 'silence' ? `was silent for ${limitMs} ms during` : `took over ${limitMs} ms for`;
+      return reporter.error('TIMEOUT', `${how} ${what}. It was cancelled${effect}. Raise ${setting} to wait longer.`);
+    };
+    const deadline = new Deadline(clock, { silenceMs, totalMs, expired }, signal);
+    this.#deadlines.add(deadline);
+    return deadline;
+  }
+
+  /** Replaces a server that has frozen. One timeout is not enough: it may be busy with that very call. */
+  async #checkHealth(): Promise<void> {
+    const { session } = this.#connection;
+    if (!session || ++this.#timeoutsInARow % TIMEOUTS_BEFORE_CHECK !== 0) return;
+    if (await session.isResponsive(CHECK_LIMIT_MS)) return;
+    this.#connection.drop(session, new TransportFault('lost', 'has stopped answering, and is connected afresh.'));
+  }
+
+  #checkOptions({ headers, timeoutMs }: RequestOptions): void {
+    const refuse = (problem: string): never => {
+      throw this.#context.reporter.error('CONFIG', `was not called: ${problem}`);
+    };
+    if (timeoutMs !== undefined && !isPositive(timeoutMs)) refuse('"timeoutMs" must be a number above 0.');
+    if ('authorization' in readHeaders(headers, refuse)) {
+      refuse('a client is one identity, so a request cannot set Authorization. Create a client for each user.');
+    }
+  }
+}

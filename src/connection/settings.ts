@@ -1,0 +1,142 @@
+// An entry as a JavaScript program gives it, checked once and completed with the defaults.
+import { ToolbayError } from '../errors.js';
+import { isObject } from '../json.js';
+import { isSecretName, Secrets } from '../secrets.js';
+import type { Limits, LocalServer, RemoteServer, ServerEntry, Timeouts } from './entry.js';
+
+const DEFAULTS: Required<Timeouts & Limits> = {
+  startupTimeoutMs: 120_000,
+  timeoutMs: 300_000,
+  totalTimeoutMs: 3_600_000,
+  maxMessageBytes: 64 * 1024 * 1024,
+  maxTools: 100_000,
+  maxSchemaDepth: 64,
+};
+const TEXT_LISTS = ['args', 'passEnv', 'includeTools', 'excludeTools', 'autoApprove', 'secrets'];
+const CHOICES = { transport: ['http', 'sse'], protocol: ['auto', 'legacy', '2026-07-28'] };
+
+type Remote = RemoteServer & { url: URL; headers: Record<string, string> };
+
+export type Settings = (LocalServer | Remote) &
+  Required<Timeouts & Limits> & {
+    name: string;
+    /** The command line or URL, with secrets hidden. */
+    target: string;
+    hidden: Secrets;
+  };
+
+export type RemoteSettings = Extract<Settings, { url: URL }>;
+
+export function settingsOf(name: string, given: ServerEntry | string | URL, shared: Timeouts & Limits): Settings {
+  const refuse = (problem: string): never => {
+    throw new ToolbayError('CONFIG', `Server "${name}": ${problem}`, { server: name });
+  };
+  const entry = typeof given === 'string' || given instanceof URL ? { url: given } : given;
+  checkFields(entry, refuse);
+
+  const limits = { ...DEFAULTS };
+  for (const key of Object.keys(DEFAULTS) as (keyof typeof DEFAULTS)[]) {
+    const fallback = key === 'totalTimeoutMs' ? Math.max(DEFAULTS[key], limits.timeoutMs) : DEFAULTS[key];
+    limits[key] = entry[key] ?? shared[key] ?? fallback;
+    if (!isPositive(limits[key])) refuse(`"${key}" must be a number above 0.`);
+  }
+
+  const hidden = new Secrets();
+  for (const secret of entry.secrets ?? []) hidden.add(secret);
+  const { command, url } = entry as Partial<LocalServer & RemoteServer>;
+  if (command !== undefined) {
+    const { url: _, ...local } = entry as LocalServer & { url?: undefined };
+    return { ...local, ...limits, name, hidden, target: describeLocal(local, hidden) };
+  }
+  const remote = readRemote({ ...entry, url: url ?? '' }, hidden, refuse);
+  return { ...remote, ...limits, name, hidden, target: hidden.hide(remote.url.href) };
+}
+
+export function isPositive(value: unknown): boolean {
+  return typeof value === 'number' && value > 0;
+}
+
+function checkFields(entry: unknown, refuse: (problem: string) => never): void {
+  if (!isObject(entry) || (entry.command === undefined) === (entry.url === undefined)) {
+    refuse('its entry needs either "command", to start a program, or "url".');
+  }
+  if (entry.command !== undefined && (typeof entry.command !== 'string' || !entry.command)) {
+    refuse('"command" must be the name or path of a program.');
+  }
+  for (const field of TEXT_LISTS) {
+    const list = entry[field] ?? [];
+    if (!Array.isArray(list) || list.some((item) => typeof item !== 'string')) {
+      refuse(`"${field}" must be a list of strings.`);
+    }
+  }
+  for (const field of ['env', 'headers']) {
+    if (!isObject(entry[field] ?? {})) refuse(`"${field}" must be an object of names and values.`);
+  }
+  for (const [field, choices] of Object.entries(CHOICES)) {
+    if (!choices.includes(String(entry[field] ?? choices[0])) && !(entry.command && entry[field] === 'stdio')) {
+      refuse(`"${field}" must be one of ${choices.join(', ')}.`);
+    }
+  }
+  if (entry.auth !== undefined && typeof entry.auth !== 'function') refuse('"auth" must come from toolbay/oauth.');
+  if (entry.timeout !== undefined) {
+    refuse('"timeout" has no agreed unit. Give "timeoutMs", or read the file with loadConfig from toolbay/config.');
+  }
+}
+
+function describeLocal({ command, args = [], env = {}, passEnv = [] }: LocalServer, hidden: Secrets): string {
+  for (const [name, value] of Object.entries(env)) hidden.addNamed(name, String(value ?? ''));
+  for (const name of passEnv) hidden.addNamed(name, process.env[name] ?? '');
+  for (const [index, arg] of args.entries()) {
+    const before = args[index - 1] ?? '';
+    hidden.addNamed(/^--?[\w-]+$/.test(before) && !arg.startsWith('-') ? before : '', arg);
+    // Such as --token=abc, KEY=abc or "Authorization: Bearer abc".
+    const [, name, value] = /^([\w-]+)(?:=|: *)(.+)$/s.exec(arg) ?? [];
+    if (name && value) hidden.addNamed(name, value);
+    if (/^https?:/.test(arg) && URL.canParse(arg)) hideQuery(new URL(arg), hidden);
+  }
+  return hidden.hide([command, ...args].join(' '));
+}
+
+function hideQuery(url: URL, hidden: Secrets): void {
+  for (const [name, value] of url.searchParams) hidden.addNamed(name, value);
+}
+
+function readRemote(entry: RemoteServer, hidden: Secrets, refuse: (problem: string) => never): Remote {
+  const url = URL.canParse(String(entry.url)) ? new URL(entry.url) : undefined;
+  if (!url || !['http:', 'https:'].includes(url.protocol)) {
+    return refuse('its URL must start with http:// or https://. To start a program, give { command, args }.');
+  }
+  hideQuery(url, hidden);
+  const headers: Record<string, string> = {};
+  if (url.username || url.password) {
+    const [user, password] = [url.username, url.password].map((part) => unescapeUserInfo(part));
+    hidden.add(password || String(user));
+    headers.authorization = `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
+    url.username = url.password = '';
+  }
+  Object.assign(headers, readHeaders(entry.headers, refuse));
+  for (const [name, value] of Object.entries(headers)) if (isSecretName(name)) hidden.add(value);
+  return { ...entry, url, headers };
+}
+
+function unescapeUserInfo(part: string): string {
+  return process.getBuiltinModule('node:querystring').unescape(part);
+}
+
+/** By lower-case name. */
+export function readHeaders(given: object | undefined, refuse: (problem: string) => never): Record<string, string> {
+  const headers: Record<string, string> = {};
+  for (const [name, value] of Object.entries(given ?? {})) {
+    if (value === undefined || value === null) refuse(`the header "${name}" has no value. Is its variable set?`);
+    const text = String(value).trim();
+    try {
+      const { validateHeaderName, validateHeaderValue } = process.getBuiltinModule('node:http');
+      validateHeaderName(name);
+      validateHeaderValue(name, text);
+    } catch {
+      refuse(`the header ${JSON.stringify(name)} holds a character that HTTP does not allow. Remove or encode it.`);
+    }
+    headers[name.toLowerCase()] = text;
+  }
+  return headers;
+}

@@ -1,0 +1,42 @@
+import { headerOf, type Reply, type SendHttp } from './exchange.js';
+import { toResponse } from './http-refusal.js';
+
+/** Signs a remote server's requests. */
+export interface Credentials {
+  /** The headers to add to one request, by lower-case name. */
+  sign(request: { method: string; url: URL }): Record<string, string> | Promise<Record<string, string>>;
+  /**
+   * Hears of a 401 or 403. Resolves to `true` to have the request signed and sent again.
+   * @param refusals How often this request has been refused, this time included.
+   */
+  recover?(response: Response, signed: Record<string, string>, refusals: number): Promise<boolean>;
+  /** Hears of a new `DPoP-Nonce`, on any reply. */
+  onNonce?(nonce: string, url: URL): void;
+}
+
+export function withCredentials(
+  send: SendHttp,
+  credentials: Credentials,
+  onCredential: (authorization: string) => void,
+): SendHttp {
+  let known: string | undefined;
+  return async (request, exchange) => {
+    for (let refusals = 1; ; refusals++) {
+      const signed = await credentials.sign(request);
+      if (signed.authorization && signed.authorization !== known) onCredential(signed.authorization);
+      known = signed.authorization;
+      exchange.throwIfAborted();
+      const reply = await send({ ...request, headers: { ...request.headers, ...signed } }, exchange);
+      const nonce = headerOf(reply, 'dpop-nonce');
+      if (nonce) credentials.onNonce?.(nonce, request.url);
+      if ((reply.status !== 401 && reply.status !== 403) || !credentials.recover) return reply;
+      const response = await toResponse(reply);
+      const body = Buffer.from(await response.clone().arrayBuffer());
+      if (!(await credentials.recover(response, signed, refusals))) return alreadyRead(reply, body);
+    }
+  };
+}
+
+function alreadyRead({ status, headers }: Reply, body: Buffer): Reply {
+  return { status, headers, complete: true, read: async (onChunk) => onChunk(body) };
+}
