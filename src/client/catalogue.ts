@@ -1,0 +1,154 @@
+import { untilAborted } from '../abort.js';
+import type { Listing } from '../connection/listing.js';
+import type { Server } from '../connection/server.js';
+import { type ErrorCode, ToolbayError } from '../errors.js';
+import { didYouMean } from '../suggest.js';
+import type { ListOptions } from './api.js';
+import type { Members } from './members.js';
+import { prefixesOf, publicNames } from './names.js';
+
+/** An item as its server lists it, and as the client offers it. */
+export interface Route<Own, Named> {
+  server: Server;
+  own: Own;
+  named: Named;
+}
+
+export interface Kind<Own, Named> {
+  noun: 'tool' | 'prompt';
+  unknownCode: ErrorCode;
+  listingOf(server: Server): Listing<Own>;
+  offer(own: Own, name: string, server: Server): Named;
+}
+
+interface Index<Own, Named> {
+  named: Named[];
+  byName: Map<string, Route<Own, Named>>;
+  byOriginal: Map<string, Route<Own, Named>>;
+}
+
+/** The tools, or the prompts, of all servers: their public names, and the way from a name back to its server. */
+export class Catalogue<Own extends { name: string }, Named extends { name: string }> {
+  readonly #members: Members;
+  readonly #kind: Kind<Own, Named>;
+  readonly #indexes = new WeakMap<Own[], Index<Own, Named>>();
+  /** Names as callers have spelled them. Replaced whenever any list changes. */
+  #routes = new Map<string, Route<Own, Named>>();
+
+  constructor(members: Members, kind: Kind<Own, Named>) {
+    this.#members = members;
+    this.#kind = kind;
+  }
+
+  readonly forgetRoutes = (): void => {
+    this.#routes = new Map();
+  };
+
+  async list(options: ListOptions = {}): Promise<Named[]> {
+    const all = await this.#members.gather(async (server) => (await this.#index(server, options.refresh ?? false)).named, options);
+    if (this.#members.active.length === 1) return all;
+    // Only a server that copies another's alias on purpose gets here; `find` refuses the name.
+    const seen = new Set<string>();
+    return all.filter(({ name }) => !seen.has(name) && seen.add(name));
+  }
+
+  /** The route, if this name was found before and nothing has changed since. */
+  remembered(name: string): Route<Own, Named> | undefined {
+    return this.#routes.get(name);
+  }
+
+  /** Connects only the servers that the name could mean. */
+  find(name: string, signal?: AbortSignal, refresh = false): Promise<Route<Own, Named>> {
+    return untilAborted(signal, async () => {
+      this.#members.throwIfClosed();
+      if (typeof name !== 'string') throw new ToolbayError(this.#kind.unknownCode, `A ${this.#kind.noun}'s name must be a string.`);
+      const wasListed = this.#members.active.some((server) => this.#kind.listingOf(server).known);
+      // The server may have added it without saying so.
+      const route = (await this.#search(name, refresh || undefined)) ?? (wasListed ? await this.#search(name, true) : undefined);
+      if (!route) throw this.#unknown(name);
+      const known = this.#kind.listingOf(route.server).known;
+      const isCurrent = known && this.#indexes.get(known)?.byName.get(route.named.name) === route;
+      if (isCurrent) this.#routes.set(name, route);
+      return route;
+    });
+  }
+
+  /** @param refresh Left out, a list is used however old it is. */
+  async #index(server: Server, refresh?: boolean): Promise<Index<Own, Named>> {
+    const listing = this.#kind.listingOf(server);
+    listing.onChange = this.forgetRoutes;
+    const items = (refresh === undefined && listing.known) || (await listing.load(refresh));
+    const index = this.#indexes.get(items) ?? this.#build(server, items);
+    this.#indexes.set(items, index);
+    return index;
+  }
+
+  #build(server: Server, items: Own[]): Index<Own, Named> {
+    const prefix = server === this.#members.lone ? undefined : server.settings.name;
+    const names = publicNames(prefix, items.map(({ name }) => name));
+    const index: Index<Own, Named> = { named: [], byName: new Map(), byOriginal: new Map() };
+    for (const [position, own] of items.entries()) {
+      const route = { server, own, named: this.#kind.offer(own, names[position] as string, server) };
+      index.named.push(route.named);
+      index.byName.set(route.named.name, route);
+      index.byOriginal.set(own.name, route);
+    }
+    return index;
+  }
+
+  async #search(name: string, refresh?: boolean): Promise<Route<Own, Named> | undefined> {
+    const { active, lone } = this.#members;
+    const restsOf = (server: string): string[] =>
+      prefixesOf(server).flatMap((prefix) => (name.startsWith(prefix) ? name.slice(prefix.length) : []));
+    const addressed = active.filter((server) => server === lone || restsOf(server.settings.name).length > 0);
+    const byAddress = await this.#matches(addressed, refresh, (index, server) => {
+      const bySpelling = restsOf(server.settings.name).map((rest) => index.byOriginal.get(rest));
+      return index.byName.get(name) ?? (server === lone ? index.byOriginal.get(name) : undefined) ?? bySpelling.find(Boolean);
+    });
+    const exact = byAddress.routes.filter(({ named }) => named.name === name);
+    if (byAddress.routes.length > 0) return this.#only(name, exact.length > 0 ? exact : byAddress.routes);
+    if (byAddress.failures[0]) throw byAddress.failures[0];
+    for (const { name: server } of this.#members.inactive()) if (restsOf(server).length > 0) this.#members.named(server);
+
+    const bare = await this.#matches(active, refresh, (index) => index.byOriginal.get(name));
+    const [failure] = [...bare.failures, ...this.#members.inactive().flatMap(({ error }) => error ?? [])];
+    // A slip in a name that has its server is not that other server's doing.
+    if (!failure || (bare.routes.length === 0 && addressed.length > 0)) return this.#only(name, bare.routes);
+    if (bare.failures.length === active.length) throw failure;
+    const advice = bare.routes[0] ? `Use a full name, such as "${bare.routes[0].named.name}".` : 'Use server.name.';
+    const message = `"${name}" could mean a ${this.#kind.noun} of "${failure.server}", which cannot be listed. ${advice}`;
+    throw new ToolbayError(this.#kind.unknownCode, `${message}\n${failure.message}`, { server: failure.server, cause: failure });
+  }
+
+  async #matches(
+    servers: Server[],
+    refresh: boolean | undefined,
+    pick: (index: Index<Own, Named>, server: Server) => Route<Own, Named> | undefined,
+  ): Promise<{ routes: Route<Own, Named>[]; failures: ToolbayError[] }> {
+    const found = await Promise.allSettled(servers.map(async (server) => pick(await this.#index(server, refresh), server)));
+    this.#members.throwIfClosed();
+    return {
+      routes: found.flatMap((outcome) => (outcome.status === 'fulfilled' && outcome.value) || []),
+      failures: found.flatMap((outcome) => (outcome.status === 'rejected' ? outcome.reason : [])),
+    };
+  }
+
+  #only(name: string, routes: Route<Own, Named>[]): Route<Own, Named> | undefined {
+    if (routes.length <= 1) return routes[0];
+    const choices = routes.map(({ server, own }) => `"${server.settings.name}.${own.name}"`).join(' or ');
+    throw new ToolbayError(this.#kind.unknownCode, `Several servers have a ${this.#kind.noun} "${name}". Use ${choices}.`);
+  }
+
+  #unknown(name: string): ToolbayError {
+    const { noun, unknownCode, listingOf } = this.#kind;
+    const spellings = this.#members.active.flatMap((server) =>
+      [...(this.#indexes.get(listingOf(server).known ?? [])?.byName.values() ?? [])].flatMap(({ own, named }) => [
+        named.name,
+        own.name,
+        `${server.settings.name}.${own.name}`,
+      ]),
+    );
+    const advice = didYouMean(name, spellings) || ` List the ${noun}s to see their names.`;
+    return new ToolbayError(unknownCode, `There is no ${noun} named "${name}".${advice}`);
+  }
+}

@@ -1,0 +1,35 @@
+import type { ClientOptions } from '../connection/options.js';
+import type { Client, Target } from './api.js';
+import { Members } from './members.js';
+import { Prompts } from './prompts.js';
+import { resourceMethods } from './resources.js';
+import { Tools } from './tools.js';
+
+/**
+ * Makes a client for one server or many. It returns at once; servers connect on first use, in parallel.
+ * @example
+ * await using mcp = createClient('http://127.0.0.1:8083/mcp');
+ * const { text } = await mcp.callTool('calculate_bmi', { weight_kg: 70, height_m: 1.75 });
+ */
+export function createClient(target: Target, options: ClientOptions = {}): Client {
+  const members = new Members(target, options);
+  const tools = new Tools(members);
+  const prompts = new Prompts(members);
+  members.onChange = tools.catalogue.forgetRoutes;
+  const close = (): Promise<void> => members.close();
+  return {
+    listTools: (options) => tools.catalogue.list(options),
+    getTool: async (name, options) => (tools.catalogue.remembered(name) ?? (await tools.catalogue.find(name, options?.signal))).named,
+    callTool: (name, args, options) => tools.call(name, args, options),
+    safeCallTool: (name, args, options) => tools.safeCall(name, args, options),
+    ...resourceMethods(members),
+    listPrompts: (options) => prompts.catalogue.list(options),
+    getPrompt: (name, args, options) => prompts.get(name, args, options),
+    complete: (request, options) => prompts.complete(request, options),
+    addServer: (name, entry) => members.add(name, entry),
+    removeServer: (name) => members.remove(name),
+    servers: () => members.statuses(),
+    close,
+    [Symbol.asyncDispose]: close,
+  };
+}

@@ -1,0 +1,167 @@
+import { basename } from 'node:path';
+import { untilAborted, within } from '../abort.js';
+import type { ServerEntry } from '../connection/entry.js';
+import type { ClientOptions } from '../connection/options.js';
+import { Reporter } from '../connection/reporter.js';
+import { Server } from '../connection/server.js';
+import { settingsOf } from '../connection/settings.js';
+import type { ServerStatus } from '../connection/status.js';
+import { ToolbayError } from '../errors.js';
+import { isObject } from '../json.js';
+import { Secrets } from '../secrets.js';
+import { didYouMean } from '../suggest.js';
+import type { ListOptions, Target } from './api.js';
+
+/** How long a listing waits for one server once another has answered. */
+const PATIENCE_MS = 10_000;
+
+/** A client's servers. */
+export class Members {
+  /** The enabled servers, in the order given. */
+  active: Server[] = [];
+  /** The server of a lone target, whose names have no prefix. */
+  readonly lone?: Server;
+  /** Hears that a server has come or gone. */
+  onChange?: () => void;
+  readonly #options: ClientOptions;
+  /** A status stands for an entry that is disabled or cannot be used. */
+  readonly #entries = new Map<string, Server | ServerStatus>();
+  readonly #closing = new Set<Promise<void>>();
+  #closed?: ToolbayError;
+
+  constructor(target: Target, options: ClientOptions) {
+    this.#options = options;
+    if (!isObject(target) || !('mcpServers' in target)) {
+      this.add(loneName(target), target);
+      this.lone = this.active[0];
+      return;
+    }
+    if (!isObject(target.mcpServers)) throw new ToolbayError('CONFIG', '"mcpServers" must be an object of servers by name.');
+    for (const [name, entry] of Object.entries(target.mcpServers as Record<string, ServerEntry>)) {
+      try {
+        this.add(name, entry);
+      } catch (error) {
+        if (!(error instanceof ToolbayError) || entry?.required) throw error;
+        this.#entries.set(name, { name, state: 'failed', target: '', transport: transportOf(entry), error });
+        queueMicrotask(() => new Reporter(name, new Secrets(), options.onEvent).emit({ type: 'error', error }));
+      }
+    }
+  }
+
+  add(name: string, entry: ServerEntry | string | URL): void {
+    if (this.#closed) throw this.#closed;
+    if (!name || this.#entries.has(name)) {
+      throw new ToolbayError('CONFIG', `A server cannot be named "${name}": choose a name that is not empty or taken.`);
+    }
+    if (isObject(entry) && entry.disabled) {
+      this.#entries.set(name, { name, state: 'disabled', target: '', transport: transportOf(entry) });
+      return;
+    }
+    const server = new Server(settingsOf(name, entry, this.#options), this.#options);
+    this.#entries.set(name, server);
+    this.active = [...this.active, server];
+    this.onChange?.();
+  }
+
+  async remove(name: string): Promise<void> {
+    const entry = this.#entries.get(name) ?? this.named(name);
+    this.#entries.delete(name);
+    if (!(entry instanceof Server)) return;
+    this.active = this.active.filter((server) => server !== entry);
+    this.onChange?.();
+    const closing = entry.close(entry.reporter.error('CLOSED', 'was removed from the client.'));
+    this.#closing.add(closing);
+    await closing.finally(() => this.#closing.delete(closing));
+  }
+
+  /** Throws why the server cannot be used, if it cannot. */
+  named(name: string): Server {
+    const entry = this.#entries.get(name);
+    if (entry instanceof Server) return entry;
+    if (entry?.error) throw entry.error;
+    const why = entry ? 'is disabled. Remove "disabled" from its entry.' : `is not known.${didYouMean(name, this.#entries.keys())}`;
+    throw new ToolbayError('CONFIG', `Server "${name}" ${why}`, { server: name });
+  }
+
+  /** The entries that never connect. */
+  inactive(): ServerStatus[] {
+    return [...this.#entries.values()].filter((entry): entry is ServerStatus => !(entry instanceof Server));
+  }
+
+  statuses(): ServerStatus[] {
+    return [...this.#entries.values()].map((entry) => (entry instanceof Server ? entry.connection.status() : { ...entry }));
+  }
+
+  throwIfClosed(): void {
+    if (this.#closed) throw this.#closed;
+  }
+
+  /** Asks every server at once. One that fails or hangs is left out and reported, unless it is required or none is left. */
+  gather<Item>(ask: (server: Server) => Promise<Item[]>, { server, signal }: ListOptions = {}): Promise<Item[]> {
+    return untilAborted(signal, async () => {
+      this.throwIfClosed();
+      if (server !== undefined) return [...(await ask(this.named(server)))];
+      const asked = this.active.map((member) => ({ member, answer: ask(member) }));
+      const firstAnswer = Promise.any(asked.map(({ answer }) => answer));
+      // Nobody may be left to wait for it.
+      firstAnswer.catch(() => {});
+      const failures = this.inactive().flatMap(({ error }) => error ?? []);
+      const lists = await Promise.all(
+        asked.map(async ({ member, answer }) => {
+          try {
+            return await (member.settings.required || asked.length === 1 ? answer : this.#patiently(member, answer, firstAnswer));
+          } catch (error) {
+            if (member.settings.required || !(error instanceof ToolbayError)) throw error;
+            failures.push(error);
+            // The connection has reported its own failures.
+            if (asked.length > 1 && member.connection.state === 'ready') member.reporter.emit({ type: 'error', error });
+            return undefined;
+          }
+        }),
+      );
+      this.throwIfClosed();
+      if (failures.length > 0 && lists.every((list) => !list)) throw noneWorks(failures);
+      return ([] as Item[]).concat(...lists.map((list) => list ?? []));
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed ??= new ToolbayError('CLOSED', 'The client is closed. Create a new one to go on.');
+    const reason = this.#closed;
+    await Promise.all([...this.#closing, ...this.active.map((server) => server.close(reason))]);
+  }
+
+  async #patiently<Item>(server: Server, answer: Promise<Item[]>, firstAnswer: Promise<unknown>): Promise<Item[]> {
+    const { connection, reporter } = server;
+    const askedAt = performance.now();
+    await Promise.race([answer, firstAnswer.catch(() => {})]);
+    const since = connection.state === 'connecting' ? connection.connectingSince : askedAt;
+    const items = await within(Math.max(0, since + PATIENCE_MS - performance.now()), answer);
+    if (items) return items;
+    reporter.warn('is slow to answer, and is left out until it does. Set "required" in its entry to wait for it.');
+    answer.then(
+      () => reporter.emit({ type: 'list-changed', list: 'tools' }),
+      () => {},
+    );
+    return [];
+  }
+}
+
+function noneWorks(failures: ToolbayError[]): ToolbayError {
+  const [first] = failures as [ToolbayError];
+  if (failures.length === 1) return first;
+  const code = failures.every((failure) => failure.code === first.code) ? first.code : 'CONNECT';
+  const message = `None of the servers works.\n${failures.map((failure) => failure.message).join('\n')}`;
+  return new ToolbayError(code, message, { cause: new AggregateError(failures) });
+}
+
+function transportOf(entry: unknown): ServerStatus['transport'] {
+  return isObject(entry) && entry.url ? 'http' : 'stdio';
+}
+
+function loneName(target: unknown): string {
+  const { url = target, command, args } = isObject(target) ? target : ({} as Record<string, unknown>);
+  if (typeof command !== 'string') return (URL.canParse(String(url)) && new URL(String(url)).host) || 'server';
+  const script = Array.isArray(args) ? args.find((arg) => /\.(py|[cm]?[jt]s)$/.test(arg)) : undefined;
+  return basename(script ?? command).replace(/\.\w+$/, '') || 'server';
+}

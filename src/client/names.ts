@@ -1,0 +1,45 @@
+// Names that every model provider accepts. A name depends on its own server and tool alone, never on the order.
+const VALID = /^[a-zA-Z_][a-zA-Z0-9_-]{0,63}$/;
+const LONGEST_STEM = 24;
+const HASH_LENGTH = 8;
+
+/** The forms in which a caller can put a server before a name. */
+export function prefixesOf(server: string): string[] {
+  return [...new Set([`${server}__`, `${server}.`, `${server}:`, `${stemOf(server)}__`])];
+}
+
+/** Gives each of one server's names its public name. @param server Left out for a lone server. */
+export function publicNames(server: string | undefined, originals: readonly string[]): string[] {
+  // The first "__" must end the server's name, or two servers could share a name.
+  const isPlainServer = server === undefined || !/__|_$/.test(server);
+  const names = originals.map((original) => (server === undefined ? original : `${server}__${original}`));
+  const isPlain = (name: string): boolean => isPlainServer && VALID.test(name);
+  if (names.every(isPlain)) return names;
+  const taken = new Set(names.filter(isPlain));
+  return names.map((name, index) => {
+    for (let salt = 0; !isPlain(name) || salt > 0; salt++) {
+      const alias = aliasOf(server, originals[index] ?? '', salt);
+      if (!taken.has(alias)) return alias;
+    }
+    return name;
+  });
+}
+
+function aliasOf(server: string | undefined, original: string, salt: number): string {
+  const { createHash } = process.getBuiltinModule('node:crypto');
+  const hash = createHash('sha256').update(JSON.stringify([server, original, salt])).digest('hex').slice(0, HASH_LENGTH);
+  const readable = server === undefined ? startingWell(cleaned(original)) : `${stemOf(server)}__${cleaned(original)}`;
+  return `${readable.slice(0, 63 - HASH_LENGTH)}_${hash}`;
+}
+
+function stemOf(server: string): string {
+  return startingWell(cleaned(server)).slice(0, LONGEST_STEM);
+}
+
+function cleaned(name: string): string {
+  return name.replace(/[^a-zA-Z0-9_-]+/g, '_');
+}
+
+function startingWell(name: string): string {
+  return /^[a-zA-Z_]/.test(name) ? name : `_${name}`;
+}

@@ -1,0 +1,55 @@
+import type { Prompt as McpPrompt } from '@modelcontextprotocol/client';
+import { RPC, rpcCodeOf } from '../connection/failure.js';
+import type { RequestOptions } from '../connection/options.js';
+import { toPromptResult } from '../connection/results.js';
+import { ToolbayError } from '../errors.js';
+import { isObject, type JsonObject } from '../json.js';
+import type { Completion, CompletionRequest, Prompt, PromptResult } from './api.js';
+import { Catalogue } from './catalogue.js';
+import type { Members } from './members.js';
+import { serverOf } from './resources.js';
+
+export class Prompts {
+  readonly catalogue: Catalogue<McpPrompt, Prompt>;
+
+  constructor(readonly members: Members) {
+    this.catalogue = new Catalogue(members, {
+      noun: 'prompt',
+      unknownCode: 'INVALID_ARGUMENTS',
+      listingOf: (server) => server.lists.prompts,
+      offer: (own, name, { settings }) => ({ ...own, name, server: settings.name, originalName: own.name }),
+    });
+  }
+
+  async get(name: string, args: Record<string, string> = {}, options?: RequestOptions): Promise<PromptResult> {
+    const { server, own } = await this.catalogue.find(name, options?.signal);
+    const missing = own.arguments?.find((argument) => argument.required && args[argument.name] === undefined);
+    if (missing) {
+      const message = `The prompt "${own.name}" needs the argument "${missing.name}".`;
+      throw new ToolbayError('INVALID_ARGUMENTS', message, { server: server.settings.name });
+    }
+    return toPromptResult(await server.read(`the prompt "${own.name}"`, 'prompts/get', { name: own.name, arguments: args }, options));
+  }
+
+  /** A server that does not complete has no suggestions. */
+  async complete(request: CompletionRequest, options?: RequestOptions): Promise<Completion> {
+    const route = 'prompt' in request ? await this.catalogue.find(request.prompt, options?.signal) : undefined;
+    const { resourceTemplate: uri = '', server: named } = 'prompt' in request ? {} : request;
+    const server = route?.server ?? (await serverOf(uri, this.members, { ...options, server: named }));
+    const params = {
+      ref: route ? { type: 'ref/prompt', name: route.own.name } : { type: 'ref/resource', uri },
+      argument: request.argument,
+      context: request.context && { arguments: request.context },
+    };
+    const { completion } = await server.read('a completion', 'completion/complete', params, options).catch((error: unknown): JsonObject => {
+      if (rpcCodeOf(error) !== RPC.methodNotFound) throw error;
+      return {};
+    });
+    const { values, total, hasMore }: JsonObject = isObject(completion) ? completion : {};
+    return {
+      values: Array.isArray(values) ? values.map(String) : [],
+      ...(typeof total === 'number' && { total }),
+      ...(typeof hasMore === 'boolean' && { hasMore }),
+    };
+  }
+}

@@ -1,0 +1,125 @@
+// Fetches a server's lists. One bad entry or page never costs the rest.
+import type { Prompt, Resource, ResourceTemplateType, Tool } from '@modelcontextprotocol/client';
+import { messageOf } from '../errors.js';
+import { isObject, type JsonObject, parseJson } from '../json.js';
+import { matchesAny } from '../patterns.js';
+import { exceedsDepth } from '../schema/depth.js';
+import type { ServerContext } from './context.js';
+import { faultOf, RPC, rpcCodeOf } from './failure.js';
+import type { Fetched } from './listing.js';
+import type { SendOptions } from './protocol-client.js';
+import type { Session } from './session.js';
+import type { Settings } from './settings.js';
+
+export interface Items {
+  tools: Tool;
+  prompts: Prompt;
+  resources: Resource;
+  resourceTemplates: ResourceTemplateType;
+}
+export type ListName = keyof Items;
+
+/** `read` mends an entry in place, and says why if it cannot be used. */
+const LISTS = {
+  tools: { fetch: 'listTools', key: 'name', read: readTool },
+  prompts: { fetch: 'listPrompts', key: 'name', read: readPrompt },
+  resources: { fetch: 'listResources', key: 'uri', read: readResource },
+  resourceTemplates: { fetch: 'listResourceTemplates', key: 'uriTemplate', read: readResource },
+} as const;
+
+/** `freshForMs` is what the server says, or -1. */
+export async function fetchList<Name extends ListName>(
+  name: Name,
+  session: Session,
+  options: SendOptions,
+  { settings, reporter }: ServerContext,
+): Promise<Fetched<Items[Name]>> {
+  const { fetch, key, read } = LISTS[name];
+  const [keys, cursors, gathered] = [new Set<string>(), new Set<string>(), [] as JsonObject[]];
+  let count = 0;
+  let freshForMs = -1;
+  const isUsable = (entry: unknown): entry is JsonObject => {
+    const id = isObject(entry) ? entry[key] : undefined;
+    if (typeof id !== 'string' || !id) {
+      reporter.warn(`lists one of its ${name} with no ${key}. It is left out.`);
+      return false;
+    }
+    if (name === 'tools' && !isOffered(id, settings)) return false;
+    const problem = keys.has(id) ? 'a second time' : read(withoutNulls(entry as JsonObject), settings);
+    if (problem) reporter.warn(`lists ${JSON.stringify(id.slice(0, 200))} ${problem}. That entry is left out.`);
+    else keys.add(id);
+    return !problem;
+  };
+  const repair = (page: JsonObject): JsonObject => {
+    const entries = page[name] ?? [];
+    if (!Array.isArray(entries)) throw new Error(`its "${name}" is not a list`);
+    count += Math.max(entries.length, 1);
+    if (count > settings.maxTools) {
+      throw reporter.error('TOO_LARGE', `lists more than ${settings.maxTools} ${name}. Raise maxTools to take them all.`);
+    }
+    if (typeof page.ttlMs === 'number' && (freshForMs < 0 || page.ttlMs < freshForMs)) freshForMs = Math.max(0, page.ttlMs);
+    const cursor = ['string', 'number'].includes(typeof page.nextCursor) ? String(page.nextCursor) : undefined;
+    const isRepeat = cursor !== undefined && cursors.has(cursor);
+    // A server that ignores its cursor sends the same page again, which is no fault of the entries.
+    const usable = (isRepeat ? entries.filter((entry) => !keys.has(entry?.[key])) : entries).filter(isUsable);
+    for (const entry of usable) gathered.push(entry);
+    if (cursor !== undefined) cursors.add(cursor);
+    return { [name]: usable, nextCursor: isRepeat && usable.length === 0 ? undefined : cursor };
+  };
+
+  try {
+    const sendOptions = { ...options, onprogress: undefined, cacheMode: 'bypass' as const, repair };
+    const all: JsonObject = await session.client[fetch](undefined, sendOptions);
+    return { items: all[name] as Items[Name][], freshForMs };
+  } catch (error) {
+    if (rpcCodeOf(error) === RPC.methodNotFound && count === 0) return { items: [], freshForMs };
+    const fault = faultOf(error, session.wire);
+    const isBadPage = fault ? fault.kind === 'malformed' : !options.signal?.aborted && count <= settings.maxTools;
+    if (!isBadPage || gathered.length === 0) throw error;
+    // An empty cursor is valid, but some servers mean "no more" by it.
+    if ([...cursors].at(-1) !== '') reporter.warn(`failed on a later page of its ${name}, so some are missing: ${messageOf(error)}`);
+    return { items: gathered as unknown as Items[Name][], freshForMs: 0 };
+  }
+}
+
+function isOffered(tool: string, { includeTools, excludeTools }: Settings): boolean {
+  return (!includeTools || matchesAny(includeTools, tool)) && !matchesAny(excludeTools, tool);
+}
+
+/** Many serialisers write `null` for a field that is not set. */
+function withoutNulls(entry: JsonObject): JsonObject {
+  for (const field in entry) if (entry[field] === null) delete entry[field];
+  for (const field of ['description', 'title']) if (field in entry && typeof entry[field] !== 'string') delete entry[field];
+  return entry;
+}
+
+function readTool(tool: JsonObject, { maxSchemaDepth, trustAnnotations }: Settings): string | undefined {
+  const given = tool.inputSchema ?? tool.input_schema ?? tool.parameters ?? true;
+  const schema = typeof given === 'string' ? parseJson(given) : given === true ? {} : given;
+  if (!isObject(schema) || ![schema.type ?? 'object'].flat().includes('object')) {
+    return 'with an input schema that does not describe an object';
+  }
+  if (exceedsDepth(schema, maxSchemaDepth)) return `with a schema over ${maxSchemaDepth} levels deep (maxSchemaDepth)`;
+  schema.type = 'object';
+  if ('properties' in schema && !isObject(schema.properties)) delete schema.properties;
+  tool.inputSchema = schema;
+  if ('outputSchema' in tool && (!isObject(tool.outputSchema) || exceedsDepth(tool.outputSchema, maxSchemaDepth))) {
+    delete tool.outputSchema;
+  }
+  if (!isObject(tool.annotations)) delete tool.annotations;
+  else {
+    for (const hint of ['readOnlyHint', 'idempotentHint']) {
+      if (trustAnnotations === false || typeof tool.annotations[hint] !== 'boolean') delete tool.annotations[hint];
+    }
+  }
+  return undefined;
+}
+
+function readPrompt(prompt: JsonObject): undefined {
+  const declared: unknown[] = Array.isArray(prompt.arguments) ? prompt.arguments : [];
+  if ('arguments' in prompt) prompt.arguments = declared.filter(isObject).filter(({ name }) => typeof name === 'string').map(withoutNulls);
+}
+
+function readResource(resource: JsonObject): undefined {
+  if (typeof resource.name !== 'string') resource.name = resource.uri ?? resource.uriTemplate;
+}

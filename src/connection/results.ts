@@ -1,0 +1,69 @@
+// Brings results into the shape that their types promise, losing nothing.
+import type { ContentBlock, GetPromptResult, ReadResourceResult } from '@modelcontextprotocol/client';
+import { isObject, type JsonObject } from '../json.js';
+import type { ToolResult } from '../tool.js';
+
+export function toToolResult({ resultType: _, ...result }: JsonObject): ToolResult {
+  // `toolResult` is the field of the drafts before 2024-11-05.
+  const content = listOf(result.content ?? result.toolResult).map(toBlock);
+  if (result.structuredContent === null) delete result.structuredContent;
+  if ('isError' in result) result.isError = result.isError === true || result.isError === 'true';
+  const texts: string[] = [];
+  for (const block of content) {
+    if (block.type === 'text') texts.push(block.text);
+    else if (block.type === 'resource' && 'text' in block.resource) texts.push(block.resource.text);
+  }
+  result.content = content;
+  result.text = texts.length > 0 ? texts.join('\n') : (JSON.stringify(result.structuredContent) ?? '');
+  return result as ToolResult;
+}
+
+export function toResourceResult({ resultType: _, ...result }: JsonObject, uri: string): ReadResourceResult {
+  return { ...result, contents: listOf(result.contents).map((contents) => toContents(contents, uri)) };
+}
+
+export function toPromptResult({ resultType: _, ...result }: JsonObject): GetPromptResult {
+  const messages = listOf(result.messages).flatMap((message) => {
+    const { role, content } = isObject(message) ? message : { role: 'user', content: message };
+    return listOf(content).map((block) => ({
+      role: role === 'assistant' ? ('assistant' as const) : ('user' as const),
+      content: toBlock(block),
+    }));
+  });
+  return { ...result, description: typeof result.description === 'string' ? result.description : undefined, messages };
+}
+
+function listOf(value: unknown): unknown[] {
+  return (Array.isArray(value) ? value : [value]).filter((item) => item !== null && item !== undefined);
+}
+
+function asText(value: unknown): string {
+  return typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
+}
+
+function toBlock(block: unknown): ContentBlock {
+  if (!isObject(block)) return { type: 'text', text: asText(block) };
+  const type = block.type ?? ('text' in block ? 'text' : undefined);
+  if (type === 'text') {
+    return (block.type && typeof block.text === 'string' ? block : { ...block, type, text: asText(block.text ?? '') }) as ContentBlock;
+  }
+  if ((type === 'image' || type === 'audio') && typeof block.data === 'string') {
+    const [header = '', named] = /^data:([^;,]*);base64,/.exec(block.data.slice(0, 200)) ?? [];
+    const mimeType = asText(block.mimeType ?? block.mime_type ?? named ?? 'application/octet-stream');
+    return { ...block, type, data: block.data.slice(header.length), mimeType };
+  }
+  if (type === 'resource' && isObject(block.resource)) return { ...block, type, resource: toContents(block.resource, '') };
+  if (type === 'resource_link' && typeof block.uri === 'string') {
+    return { ...block, type, uri: block.uri, name: asText(block.name ?? block.uri) };
+  }
+  // A kind from a later revision stays as it is; a broken one of a known kind is shown as its JSON.
+  const isBroken = typeof type !== 'string' || ['image', 'audio', 'resource', 'resource_link'].includes(type);
+  return isBroken ? { type: 'text', text: asText(block) } : (block as ContentBlock);
+}
+
+function toContents(contents: unknown, uri: string): ReadResourceResult['contents'][number] {
+  if (!isObject(contents)) return { uri, text: asText(contents) };
+  const { text, blob, mimeType, ...rest } = contents;
+  const common = { ...rest, uri: asText(contents.uri ?? uri), ...(typeof mimeType === 'string' && { mimeType }) };
+  return typeof blob === 'string' && !text ? { ...common, blob } : { ...common, text: asText(text ?? '') };
+}

@@ -1,0 +1,154 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Tool } from '@modelcontextprotocol/client';
+import type { Skill, SkillFile } from '@modelcontextprotocol/client/ext/skills';
+import { backoffMs } from '../backoff.js';
+import type { ToolbayError } from '../errors.js';
+import type { JsonObject } from '../json.js';
+import { Connection } from './connection.js';
+import type { ServerContext } from './context.js';
+import { Clock } from './deadline.js';
+import { type Fetched, Listing } from './listing.js';
+import { fetchList, type Items, type ListName } from './lists.js';
+import type { ClientOptions, RequestOptions } from './options.js';
+import { callBack, Reporter } from './reporter.js';
+import { type Operation, Requester } from './requester.js';
+import type { Settings } from './settings.js';
+import type { LogMessage } from './status.js';
+import { ToolCaller } from './tool-call.js';
+import { Watcher } from './watcher.js';
+
+/** How long tools and prompts are believed when no change to them would be heard, and the server names no time. */
+const UNWATCHED_FRESH_MS = 60_000;
+const COALESCE_MS = 20;
+
+type Announced = 'tools' | 'prompts' | 'resources';
+
+/** One server, in its own names: everything that can be asked of it, whichever session answers. */
+export class Server {
+  readonly connection: Connection;
+  readonly reporter: Reporter;
+  readonly watcher: Watcher;
+  readonly lists: { [Name in ListName]: Listing<Items[Name]> };
+  readonly #context: ServerContext;
+  readonly #requester: Requester;
+  readonly #changed = new Set<Announced>();
+  #isReconnecting = false;
+  #closing?: Promise<void>;
+
+  constructor(
+    readonly settings: Settings,
+    options: ClientOptions,
+  ) {
+    this.reporter = new Reporter(settings.name, settings.hidden, options.onEvent);
+    this.#context = {
+      settings,
+      options,
+      reporter: this.reporter,
+      clock: new Clock(),
+      onNotification: (method, params) => this.#onNotification(method, params),
+    };
+    this.connection = new Connection(this.#context, {
+      opened: (session) => this.watcher.opened(session),
+      lost: () => {
+        this.#forgetLists();
+        void this.#reconnectForSubscribers();
+      },
+    });
+    this.#requester = new Requester(this.#context, this.connection);
+    this.watcher = new Watcher(this.#requester, this.reporter, () => this.#forgetLists());
+    const listing = <Name extends ListName>(name: Name): Listing<Items[Name]> => new Listing(() => this.#fetch(name));
+    this.lists = {
+      tools: listing('tools'),
+      prompts: listing('prompts'),
+      resources: listing('resources'),
+      resourceTemplates: listing('resourceTemplates'),
+    };
+  }
+
+  callerOf(tool: Tool): ToolCaller {
+    return new ToolCaller(tool, this.#context, this.#requester);
+  }
+
+  /** For requests that change nothing. */
+  read(what: string, method: string, params: JsonObject, options?: RequestOptions): Promise<JsonObject> {
+    return this.#query(what, (session, sendOptions) => session.request(method, params, sendOptions), options);
+  }
+
+  async listSkills(): Promise<Skill[]> {
+    const { listSkills } = await import('./skills.js');
+    return this.#query('the listing of its skills', (session, options) => listSkills(session, options, this.reporter));
+  }
+
+  async readSkill(skill: Skill | { uri: string }, file?: string, options?: RequestOptions): Promise<SkillFile> {
+    const { readSkill } = await import('./skills.js');
+    return this.#query(`the reading of ${skill.uri}`, (session, sendOptions) => readSkill(session, skill, file, sendOptions), options);
+  }
+
+  close(reason: ToolbayError): Promise<void> {
+    if (this.#closing) return this.#closing;
+    this.#requester.abortAll(reason);
+    this.#forgetLists();
+    this.#closing = this.connection.close(reason);
+    return this.#closing;
+  }
+
+  #query<T>(what: string, send: Operation<T>['send'], options?: RequestOptions): Promise<T> {
+    return this.#requester.run({ what, replayable: true, send }, options);
+  }
+
+  #fetch<Name extends ListName>(name: Name): Promise<Fetched<Items[Name]>> {
+    const announced: Announced = name === 'resourceTemplates' ? 'resources' : name;
+    return this.#requester.run({
+      what: `the listing of its ${name}`,
+      replayable: true,
+      isListing: true,
+      send: async (session, options) => {
+        await this.watcher.ready;
+        const { items, freshForMs } = await fetchList(name, session, options, this.#context);
+        // Resources often come and go unannounced.
+        if (announced === 'resources') return { items, freshForMs };
+        if (this.watcher.hears(session, announced)) return { items, freshForMs: Infinity };
+        return { items, freshForMs: freshForMs < 0 ? UNWATCHED_FRESH_MS : freshForMs };
+      },
+    });
+  }
+
+  #onNotification(method: string, params: JsonObject): void {
+    const { onLog } = this.#context.options;
+    const list = /^notifications\/(tools|prompts|resources)\/list_changed$/.exec(method)?.[1];
+    if (list) this.#onListChanged(list as Announced);
+    else if (method === 'notifications/resources/updated') this.watcher.updated(String(params.uri));
+    else if (method === 'notifications/message' && onLog) {
+      const { level, logger, data } = JSON.parse(JSON.stringify(params), (_, value: unknown) =>
+        typeof value === 'string' ? this.settings.hidden.hide(value) : value,
+      ) as LogMessage;
+      callBack(() => onLog({ server: this.settings.name, level, logger, data }));
+    }
+  }
+
+  #onListChanged(list: Announced): void {
+    this.lists[list].invalidate();
+    if (list === 'resources') this.lists.resourceTemplates.invalidate();
+    if (this.#changed.has(list)) return;
+    this.#changed.add(list);
+    setTimeout(() => {
+      this.#changed.delete(list);
+      if (!this.#closing) this.reporter.emit({ type: 'list-changed', list });
+    }, COALESCE_MS).unref();
+  }
+
+  #forgetLists(): void {
+    for (const listing of Object.values(this.lists)) listing.invalidate();
+  }
+
+  /** A subscriber makes no request that would bring the server back. */
+  async #reconnectForSubscribers(): Promise<void> {
+    if (this.#isReconnecting) return;
+    this.#isReconnecting = true;
+    for (let failures = 0; this.watcher.hasSubscriptions && !this.#closing && !this.connection.session; failures++) {
+      await sleep(backoffMs(failures), undefined, { ref: failures === 0 });
+      await this.connection.connect().catch(() => {});
+    }
+    this.#isReconnecting = false;
+  }
+}

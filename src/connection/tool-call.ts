@@ -1,0 +1,81 @@
+import type { ElicitRequestParams, Tool } from '@modelcontextprotocol/client';
+import { ToolbayError } from '../errors.js';
+import { isObject, type JsonObject } from '../json.js';
+import { type Check, createCheck } from '../schema/check.js';
+import type { ToolResult } from '../tool.js';
+import type { ServerContext } from './context.js';
+import { RPC, rpcCodeOf } from './failure.js';
+import type { RequestOptions } from './options.js';
+import type { Operation, Requester } from './requester.js';
+import { toToolResult } from './results.js';
+import { followTask, taskOf } from './tasks.js';
+
+/** One tool on its server: checks the arguments, makes the call, and follows it to a result. */
+export class ToolCaller {
+  readonly #tool: Tool;
+  readonly #context: ServerContext;
+  readonly #requester: Requester;
+  readonly #checkInput: Check;
+  readonly #checkOutput?: Check;
+  readonly #what: string;
+
+  constructor(tool: Tool, context: ServerContext, requester: Requester) {
+    [this.#tool, this.#context, this.#requester] = [tool, context, requester];
+    this.#what = `the call of "${tool.name}"`;
+    const checkBy = (schema: JsonObject, side: string): Check =>
+      createCheck(schema, (reason) => context.reporter.warn(`has a tool, "${tool.name}", whose ${side} cannot be checked: ${reason}`));
+    this.#checkInput = checkBy(tool.inputSchema, 'arguments');
+    this.#checkOutput = tool.outputSchema && checkBy(tool.outputSchema, 'results');
+  }
+
+  /** What is wrong with the arguments, if anything. */
+  check(args: unknown): ToolbayError | undefined {
+    const problem = isObject(args) ? this.#checkInput(args) : 'they must be an object';
+    if (problem === undefined) return undefined;
+    const { settings } = this.#context;
+    const message = settings.hidden.hide(`Invalid arguments for "${this.#tool.name}": ${problem}`);
+    return new ToolbayError('INVALID_ARGUMENTS', message, { server: settings.name });
+  }
+
+  async call(args: JsonObject, options: RequestOptions = {}): Promise<ToolResult> {
+    const tool = this.#tool;
+    const operation: Operation<JsonObject> = {
+      what: this.#what,
+      replayable: tool.annotations?.readOnlyHint === true || tool.annotations?.idempotentHint === true,
+      send: (session, sendOptions) => session.callTool(tool, args, sendOptions),
+    };
+    let answer: JsonObject;
+    try {
+      answer = await this.#requester.run(operation, options);
+    } catch (error) {
+      if (!(await this.#visitPages(error, options.signal))) throw error;
+      answer = await this.#requester.run(operation, options);
+    }
+    const task = taskOf(answer);
+    const result = toToolResult(task ? await followTask(task, this.#what, options, this.#requester, this.#context) : answer);
+    if (this.#checkOutput && !result.isError) this.#reportMismatch(result, this.#checkOutput);
+    return result;
+  }
+
+  /** The result still reaches the caller: the tool has run, and its text is often all that is needed. */
+  #reportMismatch({ structuredContent }: ToolResult, check: Check): void {
+    const problem = structuredContent === undefined ? 'it has no structured content' : check(structuredContent);
+    if (problem) this.#context.reporter.warn(`gave a result of "${this.#tool.name}" that breaks its output schema: ${problem}`);
+  }
+
+  /** In 2025-11-25, a server refuses a call until the user has visited some pages. True if they have. */
+  async #visitPages(error: unknown, signal?: AbortSignal): Promise<boolean> {
+    const { onElicit } = this.#context.options;
+    if (!onElicit || rpcCodeOf(error) !== RPC.urlElicitation) return false;
+    const pages = (error as { cause?: { data?: { elicitations?: ElicitRequestParams[] } } }).cause?.data?.elicitations;
+    if (!Array.isArray(pages)) return false;
+    const context = { server: this.#context.settings.name, signal: signal ?? new AbortController().signal };
+    return this.#requester.unhurried(signal, async (deadline) => {
+      for (const page of pages) {
+        const { action } = await deadline.race(Promise.resolve(onElicit(page, context)));
+        if (action !== 'accept') return false;
+      }
+      return true;
+    });
+  }
+}
