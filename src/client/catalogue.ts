@@ -45,7 +45,10 @@ export class Catalogue<Own extends { name: string }, Named extends { name: strin
   };
 
   async list(options: ListOptions = {}): Promise<Named[]> {
-    const all = await this.#members.gather(async (server) => (await this.#index(server, options.refresh ?? false)).named, options);
+    const all = await this.#members.gather(
+      async (server) => (await this.#index(server, options.refresh ?? false)).named,
+      options,
+    );
     if (this.#members.active.length === 1) return all;
     // Only a server that copies another's alias on purpose gets here; `find` refuses the name.
     const seen = new Set<string>();
@@ -61,10 +64,12 @@ export class Catalogue<Own extends { name: string }, Named extends { name: strin
   find(name: string, signal?: AbortSignal, refresh = false): Promise<Route<Own, Named>> {
     return untilAborted(signal, async () => {
       this.#members.throwIfClosed();
-      if (typeof name !== 'string') throw new ToolbayError(this.#kind.unknownCode, `A ${this.#kind.noun}'s name must be a string.`);
+      if (typeof name !== 'string')
+        throw new ToolbayError(this.#kind.unknownCode, `A ${this.#kind.noun}'s name must be a string.`);
       const wasListed = this.#members.active.some((server) => this.#kind.listingOf(server).known);
       // The server may have added it without saying so.
-      const route = (await this.#search(name, refresh || undefined)) ?? (wasListed ? await this.#search(name, true) : undefined);
+      const route =
+        (await this.#search(name, refresh || undefined)) ?? (wasListed ? await this.#search(name, true) : undefined);
       if (!route) throw this.#unknown(name);
       const known = this.#kind.listingOf(route.server).known;
       const isCurrent = known && this.#indexes.get(known)?.byName.get(route.named.name) === route;
@@ -85,7 +90,10 @@ export class Catalogue<Own extends { name: string }, Named extends { name: strin
 
   #build(server: Server, items: Own[]): Index<Own, Named> {
     const prefix = server === this.#members.lone ? undefined : server.settings.name;
-    const names = publicNames(prefix, items.map(({ name }) => name));
+    const names = publicNames(
+      prefix,
+      items.map(({ name }) => name),
+    );
     const index: Index<Own, Named> = { named: [], byName: new Map(), byOriginal: new Map() };
     for (const [position, own] of items.entries()) {
       const route = { server, own, named: this.#kind.offer(own, names[position] as string, server) };
@@ -103,12 +111,15 @@ export class Catalogue<Own extends { name: string }, Named extends { name: strin
     const addressed = active.filter((server) => server === lone || restsOf(server.settings.name).length > 0);
     const byAddress = await this.#matches(addressed, refresh, (index, server) => {
       const bySpelling = restsOf(server.settings.name).map((rest) => index.byOriginal.get(rest));
-      return index.byName.get(name) ?? (server === lone ? index.byOriginal.get(name) : undefined) ?? bySpelling.find(Boolean);
+      return (
+        index.byName.get(name) ?? (server === lone ? index.byOriginal.get(name) : undefined) ?? bySpelling.find(Boolean)
+      );
     });
     const exact = byAddress.routes.filter(({ named }) => named.name === name);
     if (byAddress.routes.length > 0) return this.#only(name, exact.length > 0 ? exact : byAddress.routes);
     if (byAddress.failures[0]) throw byAddress.failures[0];
-    for (const { name: server } of this.#members.inactive()) if (restsOf(server).length > 0) this.#members.named(server);
+    for (const { name: server } of this.#members.inactive())
+      if (restsOf(server).length > 0) this.#members.named(server);
 
     const bare = await this.#matches(active, refresh, (index) => index.byOriginal.get(name));
     const [failure] = [...bare.failures, ...this.#members.inactive().flatMap(({ error }) => error ?? [])];
@@ -117,7 +128,10 @@ export class Catalogue<Own extends { name: string }, Named extends { name: strin
     if (bare.failures.length === active.length) throw failure;
     const advice = bare.routes[0] ? `Use a full name, such as "${bare.routes[0].named.name}".` : 'Use server.name.';
     const message = `"${name}" could mean a ${this.#kind.noun} of "${failure.server}", which cannot be listed. ${advice}`;
-    throw new ToolbayError(this.#kind.unknownCode, `${message}\n${failure.message}`, { server: failure.server, cause: failure });
+    throw new ToolbayError(this.#kind.unknownCode, `${message}\n${failure.message}`, {
+      server: failure.server,
+      cause: failure,
+    });
   }
 
   async #matches(
@@ -125,7 +139,9 @@ export class Catalogue<Own extends { name: string }, Named extends { name: strin
     refresh: boolean | undefined,
     pick: (index: Index<Own, Named>, server: Server) => Route<Own, Named> | undefined,
   ): Promise<{ routes: Route<Own, Named>[]; failures: ToolbayError[] }> {
-    const found = await Promise.allSettled(servers.map(async (server) => pick(await this.#index(server, refresh), server)));
+    const found = await Promise.allSettled(
+      servers.map(async (server) => pick(await this.#index(server, refresh), server)),
+    );
     this.#members.throwIfClosed();
     return {
       routes: found.flatMap((outcome) => (outcome.status === 'fulfilled' && outcome.value) || []),
@@ -136,7 +152,10 @@ export class Catalogue<Own extends { name: string }, Named extends { name: strin
   #only(name: string, routes: Route<Own, Named>[]): Route<Own, Named> | undefined {
     if (routes.length <= 1) return routes[0];
     const choices = routes.map(({ server, own }) => `"${server.settings.name}.${own.name}"`).join(' or ');
-    throw new ToolbayError(this.#kind.unknownCode, `Several servers have a ${this.#kind.noun} "${name}". Use ${choices}.`);
+    throw new ToolbayError(
+      this.#kind.unknownCode,
+      `Several servers have a ${this.#kind.noun} "${name}". Use ${choices}.`,
+    );
   }
 
   #unknown(name: string): ToolbayError {

@@ -19,7 +19,8 @@ export function createClient(target: Target, options: ClientOptions = {}): Clien
   const close = (): Promise<void> => members.close();
   return {
     listTools: (options) => tools.catalogue.list(options),
-    getTool: async (name, options) => (tools.catalogue.remembered(name) ?? (await tools.catalogue.find(name, options?.signal))).named,
+    getTool: async (name, options) =>
+      (tools.catalogue.remembered(name) ?? (await tools.catalogue.find(name, options?.signal))).named,
     callTool: (name, args, options) => tools.call(name, args, options),
     safeCallTool: (name, args, options) => tools.safeCall(name, args, options),
     ...resourceMethods(members),

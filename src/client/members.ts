@@ -36,7 +36,8 @@ export class Members {
       this.lone = this.active[0];
       return;
     }
-    if (!isObject(target.mcpServers)) throw new ToolbayError('CONFIG', '"mcpServers" must be an object of servers by name.');
+    if (!isObject(target.mcpServers))
+      throw new ToolbayError('CONFIG', '"mcpServers" must be an object of servers by name.');
     for (const [name, entry] of Object.entries(target.mcpServers as Record<string, ServerEntry>)) {
       try {
         this.add(name, entry);
@@ -79,7 +80,9 @@ export class Members {
     const entry = this.#entries.get(name);
     if (entry instanceof Server) return entry;
     if (entry?.error) throw entry.error;
-    const why = entry ? 'is disabled. Remove "disabled" from its entry.' : `is not known.${didYouMean(name, this.#entries.keys())}`;
+    const why = entry
+      ? 'is disabled. Remove "disabled" from its entry.'
+      : `is not known.${didYouMean(name, this.#entries.keys())}`;
     throw new ToolbayError('CONFIG', `Server "${name}" ${why}`, { server: name });
   }
 
@@ -89,7 +92,9 @@ export class Members {
   }
 
   statuses(): ServerStatus[] {
-    return [...this.#entries.values()].map((entry) => (entry instanceof Server ? entry.connection.status() : { ...entry }));
+    return [...this.#entries.values()].map((entry) =>
+      entry instanceof Server ? entry.connection.status() : { ...entry },
+    );
   }
 
   throwIfClosed(): void {
@@ -109,7 +114,9 @@ export class Members {
       const lists = await Promise.all(
         asked.map(async ({ member, answer }) => {
           try {
-            return await (member.settings.required || asked.length === 1 ? answer : this.#patiently(member, answer, firstAnswer));
+            return await (member.settings.required || asked.length === 1
+              ? answer
+              : this.#patiently(member, answer, firstAnswer));
           } catch (error) {
             if (member.settings.required || !(error instanceof ToolbayError)) throw error;
             failures.push(error);

@@ -27,7 +27,10 @@ export function publicNames(server: string | undefined, originals: readonly stri
 
 function aliasOf(server: string | undefined, original: string, salt: number): string {
   const { createHash } = process.getBuiltinModule('node:crypto');
-  const hash = createHash('sha256').update(JSON.stringify([server, original, salt])).digest('hex').slice(0, HASH_LENGTH);
+  const hash = createHash('sha256')
+    .update(JSON.stringify([server, original, salt]))
+    .digest('hex')
+    .slice(0, HASH_LENGTH);
   const readable = server === undefined ? startingWell(cleaned(original)) : `${stemOf(server)}__${cleaned(original)}`;
   return `${readable.slice(0, 63 - HASH_LENGTH)}_${hash}`;
 }

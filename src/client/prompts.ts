@@ -28,7 +28,9 @@ export class Prompts {
       const message = `The prompt "${own.name}" needs the argument "${missing.name}".`;
       throw new ToolbayError('INVALID_ARGUMENTS', message, { server: server.settings.name });
     }
-    return toPromptResult(await server.read(`the prompt "${own.name}"`, 'prompts/get', { name: own.name, arguments: args }, options));
+    return toPromptResult(
+      await server.read(`the prompt "${own.name}"`, 'prompts/get', { name: own.name, arguments: args }, options),
+    );
   }
 
   /** A server that does not complete has no suggestions. */
@@ -41,10 +43,12 @@ export class Prompts {
       argument: request.argument,
       context: request.context && { arguments: request.context },
     };
-    const { completion } = await server.read('a completion', 'completion/complete', params, options).catch((error: unknown): JsonObject => {
-      if (rpcCodeOf(error) !== RPC.methodNotFound) throw error;
-      return {};
-    });
+    const { completion } = await server
+      .read('a completion', 'completion/complete', params, options)
+      .catch((error: unknown): JsonObject => {
+        if (rpcCodeOf(error) !== RPC.methodNotFound) throw error;
+        return {};
+      });
     const { values, total, hasMore }: JsonObject = isObject(completion) ? completion : {};
     return {
       values: Array.isArray(values) ? values.map(String) : [],

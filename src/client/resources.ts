@@ -10,8 +10,14 @@ import type { Members } from './members.js';
 type Methods = 'listResources' | 'listResourceTemplates' | 'readResource' | 'subscribe' | 'listSkills' | 'readSkill';
 
 export function resourceMethods(members: Members): Pick<Client, Methods> {
-  const list = <Item>(load: (server: Server) => Promise<Item[]>, options?: ListOptions): Promise<(Item & { server: string })[]> =>
-    members.gather(async (server) => (await load(server)).map((item) => ({ ...item, server: server.settings.name })), options);
+  const list = <Item>(
+    load: (server: Server) => Promise<Item[]>,
+    options?: ListOptions,
+  ): Promise<(Item & { server: string })[]> =>
+    members.gather(
+      async (server) => (await load(server)).map((item) => ({ ...item, server: server.settings.name })),
+      options,
+    );
   return {
     listResources: (options) => list(({ lists }) => lists.resources.load(options?.refresh), options),
     listResourceTemplates: (options) => list(({ lists }) => lists.resourceTemplates.load(options?.refresh), options),
@@ -19,7 +25,10 @@ export function resourceMethods(members: Members): Pick<Client, Methods> {
 
     async readResource(uri, options) {
       const server = await serverOf(uri, members, options);
-      const result = toResourceResult(await server.read(`the reading of ${uri}`, 'resources/read', { uri }, options), uri);
+      const result = toResourceResult(
+        await server.read(`the reading of ${uri}`, 'resources/read', { uri }, options),
+        uri,
+      );
       const text = result.contents.flatMap((contents) => ('text' in contents ? contents.text : [])).join('\n');
       return { ...result, server: server.settings.name, text };
     },
@@ -37,7 +46,11 @@ export function resourceMethods(members: Members): Pick<Client, Methods> {
 }
 
 /** The one server that has a resource or a template. A URI is never sent to servers that have not claimed it. */
-export async function serverOf(uri: string, members: Members, { server, signal }: ResourceOptions = {}): Promise<Server> {
+export async function serverOf(
+  uri: string,
+  members: Members,
+  { server, signal }: ResourceOptions = {},
+): Promise<Server> {
   members.throwIfClosed();
   if (server !== undefined) return members.named(server);
   if (members.active.length === 1 && members.active[0]) return members.active[0];
@@ -47,14 +60,22 @@ export async function serverOf(uri: string, members: Members, { server, signal }
   const owners = (listing.length > 0 ? listing : fitting).map(({ server }) => server);
   if (owners.length === 1 && owners[0]) return owners[0];
   const names = owners.map(({ settings }) => `"${settings.name}"`).join(' and ');
-  const guess = didYouMean(uri, claims.flatMap(({ uris }) => uris));
+  const guess = didYouMean(
+    uri,
+    claims.flatMap(({ uris }) => uris),
+  );
   const problem = owners.length > 0 ? `Servers ${names} each have ${uri}.` : `No server lists ${uri}.${guess}`;
   throw new ToolbayError('INVALID_ARGUMENTS', `${problem} Name the server to ask.`);
 }
 
 async function claimOf(server: Server): Promise<{ server: Server; uris: string[]; templates: string[] }[]> {
-  const [resources, templates] = await Promise.all([server.lists.resources.load(), server.lists.resourceTemplates.load()]);
-  return [{ server, uris: resources.map(({ uri }) => uri), templates: templates.map(({ uriTemplate }) => uriTemplate) }];
+  const [resources, templates] = await Promise.all([
+    server.lists.resources.load(),
+    server.lists.resourceTemplates.load(),
+  ]);
+  return [
+    { server, uris: resources.map(({ uri }) => uri), templates: templates.map(({ uriTemplate }) => uriTemplate) },
+  ];
 }
 
 function fits(template: string, uri: string): boolean {

@@ -61,8 +61,15 @@ export class Tools {
       return { success: false, error: new ToolbayError('TOOL_ERROR', message, { server, result }) };
     } catch (cause) {
       if (cause instanceof ToolbayError) return { success: false, error: cause };
-      const code = !options?.signal?.aborted ? 'PROTOCOL' : (cause as Error)?.name === 'TimeoutError' ? 'TIMEOUT' : 'CLOSED';
-      return { success: false, error: new ToolbayError(code, `The call of "${name}" was stopped: ${messageOf(cause)}`, { cause }) };
+      const code = !options?.signal?.aborted
+        ? 'PROTOCOL'
+        : (cause as Error)?.name === 'TimeoutError'
+          ? 'TIMEOUT'
+          : 'CLOSED';
+      return {
+        success: false,
+        error: new ToolbayError(code, `The call of "${name}" was stopped: ${messageOf(cause)}`, { cause }),
+      };
     }
   }
 

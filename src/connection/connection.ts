@@ -163,7 +163,8 @@ export class Connection {
     this.state = state;
     if (state === 'failed') {
       // A login or a remote server's return can come at any moment, and trying costs little.
-      const longest = error?.code === 'AUTH_REQUIRED' ? 0 : this.#opener.kind === 'stdio' ? Infinity : LONGEST_REMOTE_REST_MS;
+      const longest =
+        error?.code === 'AUTH_REQUIRED' ? 0 : this.#opener.kind === 'stdio' ? Infinity : LONGEST_REMOTE_REST_MS;
       this.#restUntil = performance.now() + Math.min(backoffMs(Math.max(0, this.#failures - 1)), longest);
     }
     const isNews = error !== undefined && error.message !== this.#error?.message;
@@ -178,7 +179,10 @@ export class Connection {
     const output = wire instanceof StdioWire && wire.lastOutput.trim();
     const advice = 'Check that it is an MCP server, or raise startupTimeoutMs.';
     const lastWords = output ? ` Its last output:\n${output}` : '';
-    return reporter.error('CONNECT', `did not answer within ${settings.startupTimeoutMs} ms of starting. ${advice}${lastWords}`);
+    return reporter.error(
+      'CONNECT',
+      `did not answer within ${settings.startupTimeoutMs} ms of starting. ${advice}${lastWords}`,
+    );
   }
 }
 

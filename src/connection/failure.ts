@@ -55,15 +55,20 @@ export function requestFailure(error: unknown, what: string, replayable: boolean
   if (!(error instanceof TransportFault)) {
     const code = rpcCodeOf(error);
     const needsHandler = code === RPC.missingCapability || code === RPC.urlElicitation;
-    const advice = needsHandler ? ' It needs a person\'s input: give the client a handler such as onElicit.' : '';
+    const advice = needsHandler ? " It needs a person's input: give the client a handler such as onElicit." : '';
     const isBadInput = code === RPC.invalidParams;
-    return reporter.error(isBadInput ? 'INVALID_ARGUMENTS' : 'PROTOCOL', `failed ${what}: ${told(error)}${advice}`, error);
+    return reporter.error(
+      isBadInput ? 'INVALID_ARGUMENTS' : 'PROTOCOL',
+      `failed ${what}: ${told(error)}${advice}`,
+      error,
+    );
   }
   if (error.kind === 'lost' && !replayable) {
     const advice = `So ${what} may or may not have taken effect. It was not sent again: check before you repeat it.`;
     return reporter.error('OUTCOME_UNKNOWN', `${error.message}\n${advice}`, error.cause);
   }
-  const isAnswer = error.kind === 'malformed' || error.kind === 'refused' || (error.kind === 'lost' && error.status === 500);
+  const isAnswer =
+    error.kind === 'malformed' || error.kind === 'refused' || (error.kind === 'lost' && error.status === 500);
   const code = error.kind === 'too-large' ? 'TOO_LARGE' : isAnswer ? 'PROTOCOL' : 'CONNECT';
   return loginFailure(error, reporter) ?? reporter.error(code, error.message, error.cause);
 }

@@ -55,9 +55,13 @@ export async function fetchList<Name extends ListName>(
     if (!Array.isArray(entries)) throw new Error(`its "${name}" is not a list`);
     count += Math.max(entries.length, 1);
     if (count > settings.maxTools) {
-      throw reporter.error('TOO_LARGE', `lists more than ${settings.maxTools} ${name}. Raise maxTools to take them all.`);
+      throw reporter.error(
+        'TOO_LARGE',
+        `lists more than ${settings.maxTools} ${name}. Raise maxTools to take them all.`,
+      );
     }
-    if (typeof page.ttlMs === 'number' && (freshForMs < 0 || page.ttlMs < freshForMs)) freshForMs = Math.max(0, page.ttlMs);
+    if (typeof page.ttlMs === 'number' && (freshForMs < 0 || page.ttlMs < freshForMs))
+      freshForMs = Math.max(0, page.ttlMs);
     const cursor = ['string', 'number'].includes(typeof page.nextCursor) ? String(page.nextCursor) : undefined;
     const isRepeat = cursor !== undefined && cursors.has(cursor);
     // A server that ignores its cursor sends the same page again, which is no fault of the entries.
@@ -77,7 +81,8 @@ export async function fetchList<Name extends ListName>(
     const isBadPage = fault ? fault.kind === 'malformed' : !options.signal?.aborted && count <= settings.maxTools;
     if (!isBadPage || gathered.length === 0) throw error;
     // An empty cursor is valid, but some servers mean "no more" by it.
-    if ([...cursors].at(-1) !== '') reporter.warn(`failed on a later page of its ${name}, so some are missing: ${messageOf(error)}`);
+    if ([...cursors].at(-1) !== '')
+      reporter.warn(`failed on a later page of its ${name}, so some are missing: ${messageOf(error)}`);
     return { items: gathered as unknown as Items[Name][], freshForMs: 0 };
   }
 }
@@ -89,7 +94,8 @@ function isOffered(tool: string, { includeTools, excludeTools }: Settings): bool
 /** Many serialisers write `null` for a field that is not set. */
 function withoutNulls(entry: JsonObject): JsonObject {
   for (const field in entry) if (entry[field] === null) delete entry[field];
-  for (const field of ['description', 'title']) if (field in entry && typeof entry[field] !== 'string') delete entry[field];
+  for (const field of ['description', 'title'])
+    if (field in entry && typeof entry[field] !== 'string') delete entry[field];
   return entry;
 }
 
@@ -117,7 +123,11 @@ function readTool(tool: JsonObject, { maxSchemaDepth, trustAnnotations }: Settin
 
 function readPrompt(prompt: JsonObject): undefined {
   const declared: unknown[] = Array.isArray(prompt.arguments) ? prompt.arguments : [];
-  if ('arguments' in prompt) prompt.arguments = declared.filter(isObject).filter(({ name }) => typeof name === 'string').map(withoutNulls);
+  if ('arguments' in prompt)
+    prompt.arguments = declared
+      .filter(isObject)
+      .filter(({ name }) => typeof name === 'string')
+      .map(withoutNulls);
 }
 
 function readResource(resource: JsonObject): undefined {

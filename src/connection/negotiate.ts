@@ -32,7 +32,10 @@ export async function negotiate(wire: Wire, context: ServerContext, protocol = '
   const client = new ProtocolClient(context);
   const abandoned = new AbortController();
   const shakeHands = (): Promise<void> => client.connect(wire, { timeout: LONGEST_TIMER_MS, signal: abandoned.signal });
-  const done = (isSurelyLegacy: boolean): Negotiated => ({ session: new Session(wire, client, context), isSurelyLegacy });
+  const done = (isSurelyLegacy: boolean): Negotiated => ({
+    session: new Session(wire, client, context),
+    isSurelyLegacy,
+  });
   const goModern = async (discover: DiscoverResult): Promise<Negotiated> => {
     abandoned.abort();
     wire.onmessage = wire.onclose = undefined;
@@ -46,7 +49,8 @@ export async function negotiate(wire: Wire, context: ServerContext, protocol = '
   const probing = protocol === 'legacy' || wire.kind === 'sse' ? Promise.resolve<Probed>('legacy') : probe();
   const early = await (protocol === MODERN ? probing : within(waitMs, probing));
   if (typeof early === 'object') return goModern(early);
-  if (protocol === MODERN) throw new TransportFault('refused', `does not speak ${MODERN}. Remove "protocol" from its entry.`);
+  if (protocol === MODERN)
+    throw new TransportFault('refused', `does not speak ${MODERN}. Remove "protocol" from its entry.`);
   if (early) return shakeHands().then(() => done(early === 'legacy'));
 
   // Silence is a server that ignores the probe, or one that is slow to start. Whichever it is will answer one of the two.
@@ -92,7 +96,8 @@ function createProbe(wire: Wire, client: ProtocolClient): () => Promise<Probed> 
   return async () => {
     try {
       const first = await ask();
-      const asksAgain = 'error' in first && isUnsupportedVersion(first.error) && offersModern(first.error.data, 'supported');
+      const asksAgain =
+        'error' in first && isUnsupportedVersion(first.error) && offersModern(first.error.data, 'supported');
       const answer = asksAgain ? await ask() : first;
       if ('error' in answer || !offersModern(answer.result, 'supportedVersions')) return 'legacy';
       const { capabilities, instructions, _meta } = answer.result;

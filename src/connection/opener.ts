@@ -38,7 +38,8 @@ export class Opener {
     const { settings } = this.#context;
     const { target, protocol = 'auto' } = settings;
     const named = 'command' in settings ? 'stdio' : settings.transport;
-    const remembered = protocol === 'auto' ? (this.#verdicts.get(target)?.slice('legacy-'.length) as TransportKind) : undefined;
+    const remembered =
+      protocol === 'auto' ? (this.#verdicts.get(target)?.slice('legacy-'.length) as TransportKind) : undefined;
     if (remembered && (named ?? remembered) === remembered) {
       try {
         return await this.#attempt(remembered, 'legacy', deadline);
@@ -86,7 +87,8 @@ export class Opener {
       if (wire.fault) throw wire.fault;
       const verdict: Verdict = `legacy-${kind}`;
       const { target, protocol: pinned = 'auto' } = this.#context.settings;
-      if (isSurelyLegacy && pinned === 'auto' && this.#verdicts.get(target) !== verdict) this.#verdicts.set(target, verdict);
+      if (isSurelyLegacy && pinned === 'auto' && this.#verdicts.get(target) !== verdict)
+        this.#verdicts.set(target, verdict);
       return session;
     } catch (error) {
       const fault = deadline.aborted ? undefined : await this.#explain(error, wire);
@@ -107,7 +109,10 @@ export class Opener {
     if (deadline.aborted) throw deadline.reason;
     if ('command' in settings) {
       const { command, args = [], cwd } = settings;
-      this.wire = new StdioWire({ command, args, cwd, env: childEnv(settings.env, settings.passEnv) }, this.#wireOptions);
+      this.wire = new StdioWire(
+        { command, args, cwd, env: childEnv(settings.env, settings.passEnv) },
+        this.#wireOptions,
+      );
     } else {
       const { createRemoteWires } = await deadline.race(import('./remote-wires.js'));
       this.#remote ??= createRemoteWires(settings, this.#context, this.#wireOptions);

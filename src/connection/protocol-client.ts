@@ -22,7 +22,8 @@ export interface SendOptions extends RequestOptions {
 }
 
 const AS_SENT: StandardSchemaV1 = { '~standard': { version: 1, vendor: 'toolbay', validate: (value) => ({ value }) } };
-const REPAIRED_ABOVE = 'tools/call tools/list prompts/get prompts/list resources/read resources/list resources/templates/list completion/complete';
+const REPAIRED_ABOVE =
+  'tools/call tools/list prompts/get prompts/list resources/read resources/list resources/templates/list completion/complete';
 
 export class ProtocolClient extends Client {
   readonly info: { name: string; version: string };
@@ -43,7 +44,9 @@ export class ProtocolClient extends Client {
       listMaxPages: 0,
       logger: { warn: (text) => reporter.warn(`has a fault: ${String(text).replace('[mcp-sdk] ', '')}`) },
       // Output is checked above, where a mismatch does not cost the result.
-      jsonSchemaValidator: { getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }) },
+      jsonSchemaValidator: {
+        getValidator: () => (data) => ({ valid: true, data: data as never, errorMessage: undefined }),
+      },
     });
     [this.info, this.capabilities, this.#context] = [info, capabilities, context];
     for (const method of REPAIRED_ABOVE.split(' ')) this.acceptResultType(method, 'complete');
@@ -52,8 +55,12 @@ export class ProtocolClient extends Client {
     this.#setHandlers();
   }
 
-  // biome-ignore lint/suspicious/noExplicitAny: it stands for every overload of the SDK's method
-  override request(request: Request, schemaOrOptions?: StandardSchemaV1 | SendOptions, options?: RequestOptions): Promise<any> {
+  override request(
+    request: Request,
+    schemaOrOptions?: StandardSchemaV1 | SendOptions,
+    options?: RequestOptions,
+    // biome-ignore lint/suspicious/noExplicitAny: it stands for every overload of the SDK's method
+  ): Promise<any> {
     if (schemaOrOptions && '~standard' in schemaOrOptions) return super.request(request, schemaOrOptions, options);
     const sent = super.request(request, AS_SENT, schemaOrOptions) as Promise<JsonObject>;
     const repair = request.method === 'initialize' ? repairHandshake : schemaOrOptions?.repair;

@@ -55,7 +55,8 @@ export class Reporter {
 
 /** Runs an application's callback. Its failure must not break the connection that it was called from. */
 export function callBack(callback: () => unknown): void {
-  const report = (error: unknown): void => process.emitWarning(`A callback threw: ${messageOf(error)}`, 'ToolbayWarning');
+  const report = (error: unknown): void =>
+    process.emitWarning(`A callback threw: ${messageOf(error)}`, 'ToolbayWarning');
   try {
     const returned = callback();
     if (returned instanceof Promise) returned.catch(report);

@@ -45,14 +45,17 @@ function toBlock(block: unknown): ContentBlock {
   if (!isObject(block)) return { type: 'text', text: asText(block) };
   const type = block.type ?? ('text' in block ? 'text' : undefined);
   if (type === 'text') {
-    return (block.type && typeof block.text === 'string' ? block : { ...block, type, text: asText(block.text ?? '') }) as ContentBlock;
+    return (
+      block.type && typeof block.text === 'string' ? block : { ...block, type, text: asText(block.text ?? '') }
+    ) as ContentBlock;
   }
   if ((type === 'image' || type === 'audio') && typeof block.data === 'string') {
     const [header = '', named] = /^data:([^;,]*);base64,/.exec(block.data.slice(0, 200)) ?? [];
     const mimeType = asText(block.mimeType ?? block.mime_type ?? named ?? 'application/octet-stream');
     return { ...block, type, data: block.data.slice(header.length), mimeType };
   }
-  if (type === 'resource' && isObject(block.resource)) return { ...block, type, resource: toContents(block.resource, '') };
+  if (type === 'resource' && isObject(block.resource))
+    return { ...block, type, resource: toContents(block.resource, '') };
   if (type === 'resource_link' && typeof block.uri === 'string') {
     return { ...block, type, uri: block.uri, name: asText(block.name ?? block.uri) };
   }

@@ -81,7 +81,11 @@ export class Server {
 
   async readSkill(skill: Skill | { uri: string }, file?: string, options?: RequestOptions): Promise<SkillFile> {
     const { readSkill } = await import('./skills.js');
-    return this.#query(`the reading of ${skill.uri}`, (session, sendOptions) => readSkill(session, skill, file, sendOptions), options);
+    return this.#query(
+      `the reading of ${skill.uri}`,
+      (session, sendOptions) => readSkill(session, skill, file, sendOptions),
+      options,
+    );
   }
 
   close(reason: ToolbayError): Promise<void> {

@@ -1,4 +1,4 @@
-import { LOG_LEVEL_META_KEY, type Progress, type Tool as McpTool } from '@modelcontextprotocol/client';
+import { LOG_LEVEL_META_KEY, type Tool as McpTool, type Progress } from '@modelcontextprotocol/client';
 import type { JsonObject } from '../json.js';
 import type { Wire } from '../transport/wire.js';
 import type { ServerContext } from './context.js';

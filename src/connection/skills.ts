@@ -5,7 +5,8 @@ import type { Session } from './session.js';
 
 export async function listSkills({ client }: Session, options: SendOptions, reporter: Reporter): Promise<Skill[]> {
   const { skills, invalid } = await new SkillsClient(client, { skipInvalid: true }).list({}, options);
-  for (const { uri, reason } of invalid) reporter.warn(`lists a skill that is left out, ${uri ?? 'with no URI'}: ${reason}`);
+  for (const { uri, reason } of invalid)
+    reporter.warn(`lists a skill that is left out, ${uri ?? 'with no URI'}: ${reason}`);
   return skills;
 }
 

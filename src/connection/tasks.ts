@@ -78,7 +78,9 @@ export function followTask(
           throw requestFailure(cause, what, false, reporter);
         }
         if (isObject(task.inputRequests)) await answerQuestions(task.inputRequests, deadline);
-        await deadline.sleep(Math.max(Number(task.pollIntervalMs ?? task.pollInterval) || USUAL_POLL_MS, SHORTEST_POLL_MS));
+        await deadline.sleep(
+          Math.max(Number(task.pollIntervalMs ?? task.pollInterval) || USUAL_POLL_MS, SHORTEST_POLL_MS),
+        );
       }
     } catch (error) {
       const isOver = ['completed', 'failed', 'cancelled'].includes(String(task.status));

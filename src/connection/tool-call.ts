@@ -23,7 +23,9 @@ export class ToolCaller {
     [this.#tool, this.#context, this.#requester] = [tool, context, requester];
     this.#what = `the call of "${tool.name}"`;
     const checkBy = (schema: JsonObject, side: string): Check =>
-      createCheck(schema, (reason) => context.reporter.warn(`has a tool, "${tool.name}", whose ${side} cannot be checked: ${reason}`));
+      createCheck(schema, (reason) =>
+        context.reporter.warn(`has a tool, "${tool.name}", whose ${side} cannot be checked: ${reason}`),
+      );
     this.#checkInput = checkBy(tool.inputSchema, 'arguments');
     this.#checkOutput = tool.outputSchema && checkBy(tool.outputSchema, 'results');
   }
@@ -52,7 +54,9 @@ export class ToolCaller {
       answer = await this.#requester.run(operation, options);
     }
     const task = taskOf(answer);
-    const result = toToolResult(task ? await followTask(task, this.#what, options, this.#requester, this.#context) : answer);
+    const result = toToolResult(
+      task ? await followTask(task, this.#what, options, this.#requester, this.#context) : answer,
+    );
     if (this.#checkOutput && !result.isError) this.#reportMismatch(result, this.#checkOutput);
     return result;
   }
@@ -60,7 +64,8 @@ export class ToolCaller {
   /** The result still reaches the caller: the tool has run, and its text is often all that is needed. */
   #reportMismatch({ structuredContent }: ToolResult, check: Check): void {
     const problem = structuredContent === undefined ? 'it has no structured content' : check(structuredContent);
-    if (problem) this.#context.reporter.warn(`gave a result of "${this.#tool.name}" that breaks its output schema: ${problem}`);
+    if (problem)
+      this.#context.reporter.warn(`gave a result of "${this.#tool.name}" that breaks its output schema: ${problem}`);
   }
 
   /** In 2025-11-25, a server refuses a call until the user has visited some pages. True if they have. */

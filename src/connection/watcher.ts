@@ -53,7 +53,9 @@ export class Watcher {
       if (!watched.session) continue;
       this.#activate(uri, watched).then(
         () => this.updated(uri),
-        (error: unknown) => session.ended.signal.aborted || this.reporter.warn(`no longer reports changes to ${uri}: ${messageOf(error)}`),
+        (error: unknown) =>
+          session.ended.signal.aborted ||
+          this.reporter.warn(`no longer reports changes to ${uri}: ${messageOf(error)}`),
       );
     }
   }
@@ -89,7 +91,11 @@ export class Watcher {
   #activate(uri: string, watched: Watched, options?: RequestOptions): Promise<void> {
     const send: Parameters<Requester['run']>[0]['send'] = async (session, sendOptions) => {
       if (session.isModern) {
-        const stream = await this.#listen(session, { resourceSubscriptions: [uri] }, (isOpen) => isOpen && this.updated(uri));
+        const stream = await this.#listen(
+          session,
+          { resourceSubscriptions: [uri] },
+          (isOpen) => isOpen && this.updated(uri),
+        );
         watched.stop = stream.close;
         if (!stream.honoredFilter.resourceSubscriptions?.length) {
           await stream.close();
@@ -102,7 +108,9 @@ export class Watcher {
       watched.session = session;
       if (this.#resources.get(uri) !== watched) await watched.stop();
     };
-    return this.requester.run({ what: `the subscription to ${uri}`, replayable: true, isListing: true, send }, options).then(() => {});
+    return this.requester
+      .run({ what: `the subscription to ${uri}`, replayable: true, isListing: true, send }, options)
+      .then(() => {});
   }
 
   #watchLists(session: Session): void {

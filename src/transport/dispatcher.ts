@@ -9,7 +9,13 @@ import EnvHttpProxyAgent from 'undici/lib/dispatcher/env-http-proxy-agent.js';
 export function createDispatcher(extraCa?: string): Dispatcher {
   const tls = extraCa === undefined ? {} : { ca: [...usualAuthorities(), extraCa] };
   // Streams may be quiet for hours; every request has its own deadline above.
-  return new EnvHttpProxyAgent({ connect: tls, requestTls: tls, proxyTunnel: false, headersTimeout: 0, bodyTimeout: 0 });
+  return new EnvHttpProxyAgent({
+    connect: tls,
+    requestTls: tls,
+    proxyTunnel: false,
+    headersTimeout: 0,
+    bodyTimeout: 0,
+  });
 }
 
 function usualAuthorities(): readonly string[] {

@@ -23,7 +23,10 @@ export class LegacySseWire extends HttpWire implements Wire {
       };
       const exchange = new Exchange();
       void this.get(undefined, exchange, read)
-        .then((offered) => new TransportFault(offered ? 'lost' : 'refused', `${offered ? 'ended its' : 'has no'} event stream.`))
+        .then(
+          (offered) =>
+            new TransportFault(offered ? 'lost' : 'refused', `${offered ? 'ended its' : 'has no'} event stream.`),
+        )
         .catch((error: unknown) => error)
         .then((error) => {
           exchange.abort();
@@ -47,6 +50,9 @@ export class LegacySseWire extends HttpWire implements Wire {
     const endpoint = URL.canParse(address, url.href) ? new URL(address, url) : undefined;
     if (endpoint?.origin === url.origin) return endpoint;
     const named = excerpt(endpoint?.origin ?? address);
-    throw new TransportFault('refused', `wants its messages sent to ${named}, another origin. Connect to that instead.`);
+    throw new TransportFault(
+      'refused',
+      `wants its messages sent to ${named}, another origin. Connect to that instead.`,
+    );
   }
 }

@@ -176,7 +176,9 @@ function launchFault(error: NodeJS.ErrnoException, { command, cwd, env }: Launch
   }
   if (error.code === 'EACCES') return fault(`"${command}" is not executable. Check its permissions.`);
   if (error.code !== 'ENOENT') return fault(`${error.message}. Check its "command" and "args".`);
-  const hint = command.includes(' ') ? 'Put arguments in "args", not in "command".' : 'Install it, or give its full path.';
+  const hint = command.includes(' ')
+    ? 'Put arguments in "args", not in "command".'
+    : 'Install it, or give its full path.';
   const searched = /[\\/]/.test(command) ? '' : ` The PATH searched was ${env.PATH ?? 'empty'}`;
   return fault(`the command "${command}" was not found. ${hint}${searched}`);
 }

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type JSONRPCMessage, type RequestId, type TransportSendOptions } from '@modelcontextprotocol/client';
+import type { JSONRPCMessage, RequestId, TransportSendOptions } from '@modelcontextprotocol/client';
 import { within } from '../abort.js';
 import { backoffMs } from '../backoff.js';
 import { Exchange, type Reply } from './exchange.js';

@@ -1,11 +1,11 @@
 import type { ApprovalRequest, Approve } from '../../agent/index.js';
 import type { Tool } from '../../index.js';
+import { matchesAny } from '../../patterns.js';
 import type { Flags } from '../flags.js';
 import { printNote, printWarning } from '../output.js';
 import { displayName } from '../render-tools.js';
 import { stderrStyle } from '../style.js';
 import { indented, safeJson, safeLine } from '../terminal-text.js';
-import { matchesAny } from './patterns.js';
 
 /** Someone at a terminal. The answer is `undefined` if the question was withdrawn or the input has ended. */
 export interface Person {
