@@ -1,5 +1,6 @@
 // Your own loop on OpenAI's SDK. Toolbay supplies the tool definitions and runs the calls.
 import OpenAI from 'openai';
+import { toResponseInputItems } from 'openai/lib/responses/ResponseInputItems';
 import { createClient } from 'toolbay';
 import { openaiResponses } from 'toolbay/formats';
 
@@ -21,5 +22,5 @@ for (let step = 1; ; step++) {
   }
   if (step === MAX_STEPS) throw new Error(`The model gave no answer in ${MAX_STEPS} steps.`);
   // The whole output goes back, since the model needs its reasoning again.
-  input.push(...reply.output, ...results);
+  input.push(...toResponseInputItems(reply.output), ...results);
 }

@@ -5,7 +5,7 @@ import type { Endpoint } from './endpoint.js';
 
 const LONGEST_DETAIL = 600;
 const SPENT = /insufficient_quota|spend_limit|billing_hard_limit|credit balance|insufficient (credits|balance)|PerDay/i;
-const BAD_KEY = /API_KEY_INVALID|invalid_api_key|authentication_error/;
+const BAD_KEY = /API_KEY_INVALID|API key not valid|invalid_api_key|authentication_error/;
 const PERMANENT = /invalid_request|invalid_prompt|context_length|permission_error|not_found/;
 const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|CERT|SSL|bad port/;
 

@@ -181,7 +181,7 @@ test("the application's own functions mix with MCP tools", async () => {
   };
   const calls = [{ name: 'double', args: { n: 4 } }, { name: 'double', args: { n: 'x' } }, { name: 'fail' }];
   const { agent } = await scriptedAgent(client, [{ calls }, echoResults], { tools: { double }, approve: 'read-only' });
-  expect((await agent.run('Go')).text).toMatch(/^{"n":8}\|.*expected number.*\|the disk is full$/);
+  expect((await agent.run('Go')).text).toMatch(/^{"n":8}\|.*expected number.*\|Error: the disk is full$/);
 });
 
 test.each([
