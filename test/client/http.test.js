@@ -127,7 +127,9 @@ describe.each([
 
 test('a cut notification stream is reopened quietly, and the lists are fetched again', async () => {
   let streams = 0;
-  const onHttp = (request) => void (streams += request.method === 'GET');
+  const onHttp = (request) => {
+    if (request.method === 'GET') streams++;
+  };
   const { server, client, events } = await connected('http', {
     onHttp,
     capabilities: { tools: { listChanged: true } },

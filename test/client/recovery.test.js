@@ -3,10 +3,7 @@ import { describe, expect, test, vi } from 'vitest';
 import { EVERY_WIRE, READ_ONLY, say, tool } from '../support/scripted-server.js';
 import { connected, failureOf, openClient, scripted } from './setup.js';
 
-const once = (first, later) => {
-  let used = false;
-  return (...args) => (used ? later : ((used = true), first))(...args);
-};
+const once = (first, later) => vi.fn(later).mockImplementationOnce(first);
 const dropping = (_, reply) => reply.drop();
 
 describe.each(EVERY_WIRE)('over %s, modern: %s', (transport, modern) => {
