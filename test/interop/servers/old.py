@@ -1,0 +1,17 @@
+# /// script
+# dependencies = ["mcp==1.6.0", "pydantic<2.12"]
+# ///
+"""A server on an early SDK, which knows nothing of the version probe."""
+
+from mcp.server.fastmcp import FastMCP
+
+mcp = FastMCP("old")
+
+
+@mcp.tool()
+def add(a: int, b: int) -> int:
+    """Adds two numbers."""
+    return a + b
+
+
+mcp.run()
