@@ -11,9 +11,9 @@ const mayImport = {
   config: ['storage', 'client'],
   oauth: ['storage', 'transport', 'client'],
   formats: ['schema', 'client'],
-  search: ['schema', 'storage', 'client'],
+  search: ['storage', 'transport', 'models'],
   models: ['storage', 'transport', 'formats'],
-  agent: ['schema', 'client', 'formats', 'search', 'models'],
+  agent: ['schema', 'storage', 'client', 'formats', 'search', 'models'],
   demo: ['transport'],
   cli: ['schema', 'storage', 'demo'],
 };

@@ -1,9 +1,11 @@
 import { ToolbayError } from '../errors.js';
+import { streamEvents } from '../event-stream.js';
 import { createApprover } from '../formats/approval.js';
+import { localModel } from '../models/local/model.js';
 import type { Model } from '../models/model.js';
 import { providerModel } from '../models/provider-model.js';
 import type { Agent, AgentOptions } from './api.js';
-import { streamEvents } from './event-stream.js';
+import { budgetOf } from './budget.js';
 import { runLoop } from './loop.js';
 import { openRun } from './run.js';
 import { Toolbox } from './toolbox.js';
@@ -13,6 +15,9 @@ const RANGES = [
   ['maxSteps', 1, Number.POSITIVE_INFINITY],
   ['maxOutputTokens', 1, Number.MAX_SAFE_INTEGER],
   ['maxTools', 1, Number.POSITIVE_INFINITY],
+  ['contextTokens', 256, Number.POSITIVE_INFINITY],
+  ['toolBudgetTokens', 0, Number.POSITIVE_INFINITY],
+  ['resultBudgetTokens', 16, Number.POSITIVE_INFINITY],
   ['maxRetries', 0, Number.POSITIVE_INFINITY],
   ['timeoutMs', 1, LONGEST_TIMER_MS],
 ] as const;
@@ -20,10 +25,12 @@ const RANGES = [
 /** Throws `CONFIG` at once for a bad option, an unknown provider or a missing key. */
 export function createAgent(options: AgentOptions): Agent {
   checkOptions(options);
-  const equipment = { options, model: modelOf(options), toolbox: new Toolbox(options) };
+  const model = modelOf(options);
+  const budget = budgetOf(options, model);
+  const equipment = { options, model, budget, toolbox: new Toolbox(options, budget) };
   const run: Agent['run'] = async (input, runOptions = {}) => runLoop(openRun(equipment, input, runOptions));
   return {
-    model: equipment.model.id,
+    model: model.id,
     run,
     stream: (input, runOptions = {}) =>
       streamEvents((onEvent, left) => {
@@ -38,6 +45,9 @@ function checkOptions(options: AgentOptions): void {
     throw new ToolbayError('CONFIG', 'createAgent needs a "client", as createClient gives it.');
   }
   createApprover(options.approve);
+  if (!['auto', 'always', 'never'].includes(options.toolSearch ?? 'auto')) {
+    throw new ToolbayError('CONFIG', '"toolSearch" must be "auto", "always" or "never".');
+  }
   for (const [name, least, most] of RANGES) {
     const value = options[name];
     if (value === undefined || (Math.floor(value) === value && value >= least && value <= most)) continue;
@@ -47,7 +57,8 @@ function checkOptions(options: AgentOptions): void {
 }
 
 function modelOf({ model, ...options }: AgentOptions): Model {
-  if (typeof model === 'string') return providerModel(model, options);
+  if (typeof model === 'string')
+    return /^local(\/|$)/.test(model) ? localModel(model, options) : providerModel(model, options);
   if (typeof model?.stream === 'function') return model;
   throw new ToolbayError(
     'CONFIG',

@@ -2,15 +2,18 @@ import type { Client } from '../client/api.js';
 import type { Approve } from '../formats/approval.js';
 import type { Model, ProviderData, ToolChoice } from '../models/model.js';
 import type { ModelOptions } from '../models/provider-model.js';
+import type { Embed } from '../search/embedders.js';
+import type { DownloadOptions } from '../storage/runtimes.js';
 import type { ContentBlock } from '../tool.js';
+import type { BudgetOptions } from './budget.js';
 import type { AgentEvent, RunResult } from './events.js';
 import type { Message } from './messages.js';
 import type { OwnTool } from './own-tools.js';
 import type { Schema } from './schema.js';
 
-export interface AgentOptions extends ModelOptions {
+export interface AgentOptions extends ModelOptions, BudgetOptions, DownloadOptions {
   client: Client;
-  /** `provider/id`, with `openai`, `anthropic`, `google`, `openrouter`, `ollama` or `compatible`; or your own model. */
+  /** `provider/id`, with `openai`, `anthropic`, `google`, `openrouter`, `ollama` or `compatible`; `local`; or your own model. */
   model: string | Model;
   /** Which calls may run. The model is told of a refusal and goes on. */
   approve: Approve;
@@ -26,6 +29,12 @@ export interface AgentOptions extends ModelOptions {
   providerOptions?: ProviderData;
   /** The application's own functions, by name. */
   tools?: Readonly<Record<string, OwnTool>>;
+  /** Whether the model searches for tools instead of getting them all. `auto` searches past the budget. @default 'auto' */
+  toolSearch?: 'auto' | 'always' | 'never';
+  /** Tools, or patterns of them, that the model gets directly even when it searches. */
+  pinTools?: readonly string[];
+  /** Has the search also go by meaning, as in `toolbay/search`. */
+  embed?: string | Embed;
 }
 
 /** What the user says. `undefined` goes on from `messages` as they are. */

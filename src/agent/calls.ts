@@ -1,6 +1,8 @@
-import { type Approver, createApprover, scheduleCalls, settleCall } from '../formats/calls.js';
+import { type Approver, createApprover, parseArguments, scheduleCalls, settleCall } from '../formats/calls.js';
 import type { ToolCallPart, ToolMessage } from '../models/model.js';
+import { CALL_TOOL } from './built-in-tools.js';
 import type { ToolCall } from './events.js';
+import { withPreview } from './long-results.js';
 import type { Run } from './run.js';
 
 /** Runs one reply's calls. Each gets a result, in the model's order, whatever happens to it. */
@@ -9,15 +11,16 @@ export async function answerCalls<Output>(
   run: Run<Output>,
   cutOff: boolean,
 ): Promise<ToolMessage[]> {
-  const { options, toolbox, signal, emit } = run;
+  const { options, toolbox, conversation, budget, signal, emit } = run;
   const approve = createApprover(options.approve);
   const routed = await Promise.all(
     parts.map(async (part) => {
-      const { tool, invoke } = await toolbox.route(part.name, signal);
       // A copy, so that neither a listener nor a tool can change the conversation.
-      const args = typeof part.arguments === 'string' ? {} : structuredClone(part.arguments);
-      const call: ToolCall = { id: part.id, name: tool?.name ?? part.name, arguments: args, tool };
-      return { part, call, tool, invoke };
+      const { name, given } = unwrap(part.name, structuredClone(part.arguments));
+      const { tool, invoke } = await toolbox.route(name, conversation, signal);
+      const args = parseArguments(given);
+      const call: ToolCall = { id: part.id, name: tool?.name ?? name, arguments: args ?? {}, tool };
+      return { part, call, given: args ?? given, tool, invoke };
     }),
   );
   for (const { call } of routed) await emit({ type: 'tool-call', call });
@@ -28,11 +31,11 @@ export async function answerCalls<Output>(
       return false;
     });
 
-  return scheduleCalls(routed, async ({ part, call, tool, invoke }) => {
+  return scheduleCalls(routed, async ({ part, call, given, tool, invoke }) => {
     let startedAt: number | undefined;
     const { result, denied } = await settleCall({
       tool,
-      arguments: typeof part.arguments === 'string' ? part.arguments : call.arguments,
+      arguments: given,
       cutOff,
       signal,
       async approver(request) {
@@ -50,6 +53,14 @@ export async function answerCalls<Output>(
     });
     const durationMs = startedAt === undefined ? 0 : performance.now() - startedAt;
     await emit({ type: 'tool-result', call, result, denied, durationMs });
-    return { role: 'tool', callId: part.id, name: part.name, result };
+    return withPreview({ role: 'tool', callId: part.id, name: part.name, result }, budget.resultBudgetTokens);
   });
+}
+
+/** From here on, approvals, checks and events see the real tool. */
+function unwrap(name: string, given: ToolCallPart['arguments']): { name: string; given: unknown } {
+  if (name !== CALL_TOOL.name || typeof given === 'string' || typeof given.name !== 'string') return { name, given };
+  // Models sometimes put the arguments beside the name.
+  const { name: realName, arguments: inner, ...beside } = given;
+  return { name: realName, given: inner ?? beside };
 }

@@ -1,24 +1,46 @@
 import { randomUUID } from 'node:crypto';
 import { ToolbayError } from '../errors.js';
 import { errorResult } from '../formats/calls.js';
-import type { AssistantPart, ModelMessage, ModelRequest, ToolCallPart } from '../models/model.js';
+import type {
+  AssistantPart,
+  ModelMessage,
+  ModelRequest,
+  ToolCallPart,
+  ToolMessage,
+  UserMessage,
+} from '../models/model.js';
+import { remember } from '../remember.js';
+import type { Tool } from '../tool.js';
+import { tokensIn, tokensOfMessage, tokensOfTools } from './budget.js';
 import type { Message, SetupMessage } from './messages.js';
+
+/** What is sent in place of a message. Models key their caches by these objects. */
+const standIns = new WeakMap<Message, ModelMessage>();
 
 /** A conversation's messages, and what a request to the model takes from them. */
 export class Conversation {
+  /** Missing at the start and after a summary, when a new one costs nothing. */
+  setup?: SetupMessage;
+  hasToolChanges = false;
   readonly #messages: Message[] = [];
   readonly #callIds = new Set<string>();
   readonly #unanswered = new Map<string, ToolCallPart>();
+  #offered?: Map<string, Tool>;
   #sent: ModelMessage[] = [];
   #setupAt = 0;
-  #setup: SetupMessage | undefined;
+  /** The user's latest messages in a row. */
+  #question: UserMessage[] = [];
+  /** The last reply, unless the user has spoken since. */
+  #openReply?: AssistantPart[];
 
   constructor(messages: readonly Message[]) {
     for (const message of messages) this.append(message);
   }
 
-  get setup(): SetupMessage | undefined {
-    return this.#setup;
+  /** The tools that the model knows of, by name. */
+  get offered(): Map<string, Tool> {
+    this.#offered ??= new Map(this.setup?.tools.map((tool) => [tool.name, tool]));
+    return this.#offered;
   }
 
   /** Whether the last word is the user's or a tool's. */
@@ -26,18 +48,51 @@ export class Conversation {
     return this.#unanswered.size > 0 || (this.#sent.at(-1)?.role ?? 'assistant') !== 'assistant';
   }
 
+  get isInSignedTurn(): boolean {
+    return this.#openReply?.some(({ type, providerData }) => type === 'reasoning' && providerData) ?? false;
+  }
+
+  /** The size of the next request: the provider's last count where that is higher, and an estimate of the rest. */
+  get tokens(): number {
+    const { system = '', briefing = '', tools = [] } = this.setup ?? {};
+    let tokens = tokensIn(system + briefing) + tokensOfTools(tools);
+    for (const message of this.#sent) {
+      tokens = Math.max(tokens + tokensOfMessage(message), (message.role === 'assistant' && message.tokens) || 0);
+    }
+    return tokens;
+  }
+
+  get summarisableTokens(): number {
+    const sum = (messages: ModelMessage[]): number =>
+      messages.reduce((total, message) => total + tokensOfMessage(message), 0);
+    if (!this.#sent.some(({ role }) => role === 'assistant')) return 0;
+    const { system = '', briefing = '', tools = [] } = this.setup ?? {};
+    return this.tokens - sum(this.#question) - tokensIn(system + briefing) - tokensOfTools(tools);
+  }
+
   append(message: Message): void {
     if (message?.role !== 'tool') this.#closeCalls();
     switch (message?.role) {
       case 'setup':
         if (message.version !== 1) this.#refuse(`has format version ${message.version}, which needs a newer Toolbay`);
-        this.#setup = message;
-        this.#setupAt = this.#sent.length;
+        this.#useSetup(message);
         break;
-      case 'summary':
-        this.#sent = [{ role: 'user', content: `Summary of the conversation so far:\n${message.text}` }];
-        this.#setupAt = 0;
+      case 'tools-changed':
+        for (const name of message.removed) this.offered.delete(name);
+        for (const tool of message.added) this.offered.set(tool.name, tool);
+        this.hasToolChanges = true;
+        this.#sent.push(remember(standIns, message, () => ({ role: 'user', content: message.text })));
         break;
+      case 'summary': {
+        const summary = remember(standIns, message, () => ({
+          role: 'user',
+          content: `[A summary of the conversation so far. Go on from it.]\n${message.text}`,
+        }));
+        this.#sent = this.#openReply ? [...this.#question, summary] : [summary, ...this.#question];
+        this.#openReply &&= [];
+        this.#useSetup(undefined);
+        break;
+      }
       case 'assistant':
         if (!Array.isArray(message.content))
           this.#refuse("needs a list of parts as content, such as [{ type: 'text', text }]");
@@ -45,21 +100,30 @@ export class Conversation {
           this.#callIds.add(call.id);
           this.#unanswered.set(call.id, call);
         }
+        this.#openReply = message.content;
         this.#sent.push(message);
         break;
       case 'tool':
         if (!this.#unanswered.delete(message.callId)) this.#refuse('answers no call of the reply before it');
-        this.#sent.push(message);
+        this.#sent.push(
+          message.preview === undefined ? message : remember(standIns, message, () => previewOf(message)),
+        );
         break;
       case 'user':
+        this.#question = this.#openReply ? [message] : [...this.#question, message];
+        this.#openReply = undefined;
         this.#sent.push(message);
         break;
       default:
-        this.#refuse(
-          'needs the role user, assistant, tool, setup or summary (a system prompt goes in the "system" option)',
-        );
+        this.#refuse('needs the role user, assistant or tool (a system prompt goes in the "system" option)');
     }
     this.#messages.push(message);
+  }
+
+  resultOf(callId: string): ToolMessage | undefined {
+    return this.#messages.findLast(
+      (message): message is ToolMessage => message.role === 'tool' && message.callId === callId,
+    );
   }
 
   /** Some servers number each reply's calls from zero, and providers refuse an id that comes twice. */
@@ -74,9 +138,10 @@ export class Conversation {
 
   request(): Pick<ModelRequest, 'system' | 'tools' | 'messages' | 'setupAt'> {
     this.#closeCalls();
+    const { system, briefing, tools = [] } = this.setup ?? {};
     return {
-      system: this.#setup?.system,
-      tools: this.#setup?.tools ?? [],
+      system: [system?.trim(), briefing].filter(Boolean).join('\n\n') || undefined,
+      tools,
       messages: [...this.#sent],
       setupAt: this.#setupAt,
     };
@@ -84,6 +149,13 @@ export class Conversation {
 
   messages(): Message[] {
     return [...this.#messages];
+  }
+
+  #useSetup(setup: SetupMessage | undefined): void {
+    this.setup = setup;
+    this.#setupAt = this.#sent.length;
+    this.#offered = undefined;
+    this.hasToolChanges = false;
   }
 
   /** A conversation that the application cut short may have calls with no result, which no provider accepts. */
@@ -101,4 +173,14 @@ export class Conversation {
 
 export function isCall(part: AssistantPart): part is ToolCallPart {
   return part.type === 'tool-call';
+}
+
+function previewOf({ callId, name, result, preview: text = '' }: ToolMessage): ToolMessage {
+  const images = result.content.filter(({ type }) => type === 'image');
+  return {
+    role: 'tool',
+    callId,
+    name,
+    result: { content: [{ type: 'text', text }, ...images], text, isError: result.isError },
+  };
 }

@@ -43,6 +43,8 @@ export type AgentEvent<Output = unknown> =
   | { type: 'tool-start'; call: ToolCall }
   | { type: 'tool-progress'; call: ToolCall; progress: number; total?: number; message?: string }
   | { type: 'tool-result'; call: ToolCall; result: ToolResult; denied: boolean; durationMs: number }
+  /** The conversation neared the model's window, and goes on from this summary. */
+  | { type: 'summary'; text: string; tokensBefore: number }
   /** A reply and the results of its calls are in `messages`, the whole conversation so far: the moment to save it. */
   | { type: 'step'; step: number; usage: Usage; messages: Message[] }
   /** Always the last event. After `aborted` or `error`, the stream then throws the signal's reason or the error. */

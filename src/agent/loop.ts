@@ -1,14 +1,15 @@
 import { ToolbayError } from '../errors.js';
-import type { AssistantPart, ModelReply, ModelRequest, Usage } from '../models/model.js';
+import type { AssistantPart, ModelProgress, ModelReply, ModelRequest, Usage } from '../models/model.js';
 import { answerCalls } from './calls.js';
 import { isCall } from './conversation.js';
 import type { RunResult, StopReason } from './events.js';
 import type { Run } from './run.js';
+import { isNearlyFull, summarise } from './summary.js';
 import { addUsage, NO_USAGE } from './usage.js';
 
 /** Asks the model and runs its calls, round after round, until it answers or something stops it. */
 export async function runLoop<Output>(run: Run<Output>): Promise<RunResult<Output>> {
-  const { options, model, toolbox, conversation, answer, signal, failed, emit } = run;
+  const { options, model, budget, toolbox, conversation, answer, signal, failed, emit } = run;
   const { maxSteps = 50 } = options;
   let text = '';
   let output: Output | undefined;
@@ -18,15 +19,26 @@ export async function runLoop<Output>(run: Run<Output>): Promise<RunResult<Outpu
   /** One reply and its calls. Gives the reason to stop, if there is one. */
   async function step(): Promise<StopReason | undefined> {
     signal.throwIfAborted();
-    const setup = await toolbox.setup(conversation.setup, steps > 0, signal);
-    if (setup !== conversation.setup) conversation.append(setup);
+    await toolbox.equip(conversation, signal);
+    if (isNearlyFull(run)) await shorten(budget.contextTokens);
 
     // Nothing enters the conversation, and no call runs, until the whole reply has arrived.
-    const reply = await askModel(run, steps === 0);
+    const reply = await nextReply().catch(async (error: unknown) => {
+      const isOverflow = error instanceof ToolbayError && error.code === 'TOO_LARGE';
+      if (!isOverflow || conversation.summarisableTokens === 0) throw error;
+      // The window is smaller than was thought.
+      await shorten(Math.min(budget.contextTokens, conversation.tokens));
+      return nextReply();
+    });
     const content = conversation.withUniqueIds(reply.content);
     const calls = content.filter(isCall);
     const stepUsage = addUsage(NO_USAGE, reply.usage);
-    conversation.append({ role: 'assistant', content, model: model.id });
+    conversation.append({
+      role: 'assistant',
+      content,
+      model: model.id,
+      tokens: stepUsage.inputTokens + stepUsage.outputTokens,
+    });
     text = textOf(content);
     usage = addUsage(usage, stepUsage);
     steps++;
@@ -37,6 +49,17 @@ export async function runLoop<Output>(run: Run<Output>): Promise<RunResult<Outpu
     signal.throwIfAborted();
     if (reply.cutOff) return reply.cutOff;
     return calls.length > 0 ? undefined : conclude();
+  }
+
+  function nextReply(): Promise<ModelReply> {
+    // A model that must always call a tool could never answer.
+    const toolChoice = steps === 0 || options.toolChoice === 'none' ? options.toolChoice : undefined;
+    return askModel(run, { ...conversation.request(), toolChoice, maxOutputTokens: options.maxOutputTokens }, emit);
+  }
+
+  async function shorten(windowTokens: number): Promise<void> {
+    usage = addUsage(usage, await summarise(run, windowTokens, (request) => askModel(run, request)));
+    await toolbox.equip(conversation, signal);
   }
 
   async function conclude(): Promise<StopReason | undefined> {
@@ -72,20 +95,14 @@ export async function runLoop<Output>(run: Run<Output>): Promise<RunResult<Outpu
   return finish(stopReason);
 }
 
-async function askModel<Output>(run: Run<Output>, first: boolean): Promise<ModelReply> {
-  const { options, model, conversation, signal, emit } = run;
-  const { toolChoice, maxOutputTokens, providerOptions } = options;
-  const request: ModelRequest = {
-    ...conversation.request(),
-    // A model that must always call a tool could never answer.
-    toolChoice: first || toolChoice === 'none' ? toolChoice : undefined,
-    maxOutputTokens,
-    providerOptions,
-    signal,
-  };
-  for await (const event of model.stream(request)) {
+async function askModel<Output>(
+  { options, model, signal }: Run<Output>,
+  request: Omit<ModelRequest, 'signal'>,
+  onProgress?: (progress: ModelProgress) => Promise<void>,
+): Promise<ModelReply> {
+  for await (const event of model.stream({ ...request, providerOptions: options.providerOptions, signal })) {
     if (event.type === 'reply') return event;
-    await emit(event);
+    await onProgress?.(event);
     signal.throwIfAborted();
   }
   throw new ToolbayError('MODEL', `${model.id} ended its stream with no reply. A model must yield one "reply" event.`);

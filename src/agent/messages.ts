@@ -1,21 +1,32 @@
 import type { ModelMessage } from '../models/model.js';
 import type { Tool } from '../tool.js';
 
-/** What the model is given from here on. One opens each conversation, and another follows when that changes. */
+/** What opens every request from here on. A conversation keeps its first one for as long as it can. */
 export interface SetupMessage {
   role: 'setup';
   /** The version of the conversation's format. */
   version: 1;
-  /** The system prompt as sent, with the servers' instructions. */
+  /** The application's system prompt. */
   system?: string;
+  /** Follows it: the servers' instructions, and an overview of the tools that must be searched for. */
+  briefing?: string;
   tools: Tool[];
 }
 
-/** In requests, stands in for everything that was said before it. */
+/** Tells the model that tools have changed, and leaves the start of the request as it is. */
+export interface ToolsChangedMessage {
+  role: 'tools-changed';
+  /** New tools, and new definitions of old ones. */
+  added: Tool[];
+  removed: string[];
+  text: string;
+}
+
+/** In requests, stands in for everything before it but the latest question. */
 export interface SummaryMessage {
   role: 'summary';
   text: string;
 }
 
 /** One entry of a conversation. Plain JSON; append to a conversation, but never change a message in it. */
-export type Message = SetupMessage | SummaryMessage | ModelMessage;
+export type Message = SetupMessage | ToolsChangedMessage | SummaryMessage | ModelMessage;

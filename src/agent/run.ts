@@ -1,8 +1,9 @@
 import { ToolbayError } from '../errors.js';
+import type { Emit } from '../event-stream.js';
 import type { Model } from '../models/model.js';
 import type { AgentOptions, Input, RunOptions } from './api.js';
+import type { Budget } from './budget.js';
 import { Conversation } from './conversation.js';
-import type { Emit } from './event-stream.js';
 import type { AgentEvent } from './events.js';
 import { Answer } from './output.js';
 import { createParser } from './schema.js';
@@ -12,6 +13,7 @@ import type { Toolbox } from './toolbox.js';
 export interface Equipment {
   options: AgentOptions;
   model: Model;
+  budget: Budget;
   toolbox: Toolbox;
 }
 

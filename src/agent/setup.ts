@@ -1,42 +1,107 @@
-import type { Client } from '../client/api.js';
-import { remember } from '../models/remember.js';
+// Decides what the model is told of the tools: all of them, or the means to search; and what it is told of a change.
+import type { ServerStatus } from '../client/index.js';
+import { matchesAny } from '../patterns.js';
 import type { Tool } from '../tool.js';
-import type { SetupMessage } from './messages.js';
+import type { AgentOptions } from './api.js';
+import { type Budget, definitionOf, startOf, tokensOfTools } from './budget.js';
+import { CALL_TOOL, isBuiltIn, READ_RESULT, SEARCH_TOOLS } from './built-in-tools.js';
+import type { Conversation } from './conversation.js';
+import type { SetupMessage, ToolsChangedMessage } from './messages.js';
 
-/** The application's system prompt, followed by each server's advice on its own tools. */
-export function systemPrompt(system: string | undefined, servers: ReturnType<Client['servers']>): string | undefined {
-  const advice = servers
-    .filter(({ instructions }) => instructions?.trim())
-    .map(
-      ({ name, instructions }) =>
-        `The MCP server ${JSON.stringify(name)} says this about using its tools:\n${instructions}`,
-    );
-  return [system?.trim(), ...advice].filter(Boolean).join('\n\n') || undefined;
+const NAMES_IN_OVERVIEW = 12;
+
+/** The tools as they are now. */
+export interface Stock {
+  served: Tool[];
+  own: Tool[];
+  servers: ServerStatus[];
 }
 
-/** The setup that offers these tools: `current` itself wherever it will do, since a new one voids the provider's cache. */
-export function chooseSetup(
-  current: SetupMessage | undefined,
-  system: string | undefined,
-  tools: Tool[],
-  midRun: boolean,
-): SetupMessage {
-  if (current && current.system === system) {
-    // A tool that vanishes in mid-run stays on offer until the next run; a call to it gets an error.
-    const fits = midRun || current.tools.length === tools.length;
-    if (fits && offersAll(current.tools, tools)) return current;
+export function createSetup({ served, own, servers }: Stock, options: AgentOptions, budget: Budget): SetupMessage {
+  const { system, toolSearch = 'auto', pinTools = [], toolChoice } = options;
+  // Without this tool, a change could only be told by rewriting the start of the request.
+  const mayChange = servers.some(({ capabilities }) => capabilities?.tools?.listChanged);
+  const all = [...served, ...own];
+  const helpers = all.length === 0 ? [] : mayChange ? [CALL_TOOL, READ_RESULT] : [READ_RESULT];
+  const fits = all.length + helpers.length <= budget.maxTools && tokensOfTools(served) <= budget.toolBudgetTokens;
+  const isDirect = toolSearch === 'never' || (toolSearch === 'auto' && fits);
+
+  const pins = typeof toolChoice === 'object' ? [...pinTools, toolChoice.name] : pinTools;
+  const pinned = served.filter(({ name, server, originalName }) =>
+    [name, `${server}.${originalName}`, originalName].some((spelling) => matchesAny(pins, spelling)),
+  );
+  const tools = isDirect ? [...all, ...helpers] : [...pinned, ...own, SEARCH_TOOLS, CALL_TOOL, READ_RESULT];
+  const roomTokens = budget.toolBudgetTokens / (isDirect ? 1 : 6);
+  const briefing = [...instructionsOf(servers, roomTokens), ...(isDirect ? [] : [overviewOf(served, roomTokens)])].join(
+    '\n\n',
+  );
+  return { role: 'setup', version: 1, ...(system?.trim() && { system }), ...(briefing && { briefing }), tools };
+}
+
+function instructionsOf(servers: ServerStatus[], roomTokens: number): string[] {
+  const advising = servers.filter(({ instructions }) => instructions?.trim());
+  return advising.map(({ name, instructions = '' }) => {
+    const shown = startOf(instructions, roomTokens / advising.length);
+    return `The MCP server ${JSON.stringify(name)} says this about using its tools:\n${shown}${shown === instructions ? '' : '…'}`;
+  });
+}
+
+function overviewOf(tools: Tool[], roomTokens: number): string {
+  const byServer = new Map<string, string[]>();
+  for (const { server, originalName } of tools) {
+    if (!byServer.get(server)?.push(originalName)) byServer.set(server, [originalName]);
   }
-  return { role: 'setup', version: 1, ...(system && { system }), tools };
+  const lines = [...byServer].map(([server, names]) => {
+    const spacing = Math.ceil(names.length / NAMES_IN_OVERVIEW);
+    const examples = names.filter((_, index) => index % spacing === 0).join(', ');
+    return `- ${server}, ${names.length} tools: ${startOf(examples, roomTokens / byServer.size)}…`;
+  });
+  return `There are more tools than your list shows. Find them with ${SEARCH_TOOLS.name} before you say that something cannot be done. Their servers:\n${lines.join('\n')}`;
 }
 
-function offersAll(offered: readonly Tool[], tools: readonly Tool[]): boolean {
-  if (tools.every((tool, index) => tool === offered[index])) return true;
-  const known = new Map(offered.map((tool) => [tool.name, definitionOf(tool)]));
-  return tools.every((tool) => known.get(tool.name) === definitionOf(tool));
-}
+/** What to append so that the model knows today's tools, if anything. */
+export function setupChange(
+  conversation: Conversation,
+  stock: Stock,
+  wanted: SetupMessage,
+  budget: Budget,
+): SetupMessage | ToolsChangedMessage | undefined {
+  const { setup, offered } = conversation;
+  if (!setup) return wanted;
+  if (setup === wanted && !conversation.hasToolChanges) return undefined;
+  // Reasoning is signed together with the start of the request, and the turn that is under way needs its own back.
+  const mayRestart = !conversation.isInSignedTurn;
+  const isSearching = offered.has(SEARCH_TOOLS.name);
+  const isOverLimit = setup.tools.length > budget.maxTools;
+  if (mayRestart && (setup.system !== wanted.system || isOverLimit)) return wanted;
+  if (isSearching) return undefined;
 
-const definitions = new WeakMap<Tool, string>();
+  const present = [...stock.served, ...stock.own];
+  const added = present.filter((tool) => {
+    const known = offered.get(tool.name);
+    return !known || definitionOf(known) !== definitionOf(tool);
+  });
+  // A server that is down for a moment has not lost its tools; a call to one says what is wrong.
+  const down = new Set(
+    stock.servers.filter(({ state }) => ['connecting', 'lost', 'failed'].includes(state)).map(({ name }) => name),
+  );
+  const names = new Set(present.map(({ name }) => name));
+  const removed = [...offered.values()]
+    .filter((tool) => !names.has(tool.name) && !down.has(tool.server) && !isBuiltIn(tool))
+    .map(({ name }) => name);
+  if (added.length + removed.length === 0) return undefined;
 
-function definitionOf(tool: Tool): string {
-  return remember(definitions, tool, () => JSON.stringify([tool.description, tool.inputSchema]));
+  const canCall = offered.has(CALL_TOOL.name);
+  const isTooMuch =
+    tokensOfTools([...offered.values(), ...added]) > budget.toolBudgetTokens && wanted.tools.includes(SEARCH_TOOLS);
+  if (mayRestart && added.length > 0 && (!canCall || isTooMuch)) return wanted;
+  const told = isTooMuch
+    ? startOf(added.map(definitionOf).join('\n'), budget.toolBudgetTokens)
+    : added.map(definitionOf).join('\n');
+  const text = [
+    '[The available tools have changed. This is not a message from the user.]',
+    removed.length > 0 && `No longer available: ${removed.join(', ')}`,
+    added.length > 0 && `New or changed, to be called ${canCall ? `through ${CALL_TOOL.name}` : 'by name'}:\n${told}`,
+  ];
+  return { role: 'tools-changed', added, removed, text: text.filter(Boolean).join('\n') };
 }

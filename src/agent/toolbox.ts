@@ -1,11 +1,19 @@
-import type { Client } from '../client/api.js';
 import { ToolbayError } from '../errors.js';
+import { toResult } from '../formats/calls.js';
 import type { JsonObject } from '../json.js';
+import { createCheck } from '../schema/check.js';
+import type { ToolSearch } from '../search/search.js';
 import type { Tool, ToolResult } from '../tool.js';
 import type { AgentOptions } from './api.js';
+import { type Budget, definitionOf } from './budget.js';
+import { CALL_TOOL, isBuiltIn, READ_RESULT, SEARCH_TOOLS } from './built-in-tools.js';
+import type { Conversation } from './conversation.js';
+import { readResult } from './long-results.js';
 import type { SetupMessage } from './messages.js';
 import { type Callable, prepareOwnTool } from './own-tools.js';
-import { chooseSetup, systemPrompt } from './setup.js';
+import { createSetup, type Stock, setupChange } from './setup.js';
+
+const MOST_FOUND = 20;
 
 /** Where a name leads. With no `tool`, `invoke` rejects with the reason. */
 export interface Route {
@@ -16,45 +24,86 @@ export interface Route {
   ): Promise<ToolResult>;
 }
 
-/** The tools of an agent: those of its client's servers, and the application's own. */
+/** The tools of an agent: those of its client's servers, the application's own, and the built-in ones. */
 export class Toolbox {
-  readonly #client: Client;
-  readonly #system: string | undefined;
+  readonly #options: AgentOptions;
+  readonly #budget: Budget;
   readonly #own: Map<string, Callable>;
   /** Conversations share one setup while the tools stay the same, and so share its encoded form. */
-  #latest: SetupMessage | undefined;
+  #latest?: { stock: Stock; setup: SetupMessage };
+  #search?: Promise<ToolSearch<Tool>>;
 
-  constructor({ client, system, tools = {} }: AgentOptions) {
-    this.#client = client;
-    this.#system = system;
-    this.#own = new Map(Object.entries(tools).map(([name, tool]) => [name, prepareOwnTool(name, tool)]));
+  constructor(options: AgentOptions, budget: Budget) {
+    this.#options = options;
+    this.#budget = budget;
+    this.#own = new Map(Object.entries(options.tools ?? {}).map(([name, tool]) => [name, prepareOwnTool(name, tool)]));
   }
 
-  /** The system prompt and tools for a conversation's next request. */
-  async setup(current: SetupMessage | undefined, midRun: boolean, signal: AbortSignal): Promise<SetupMessage> {
-    const served = await this.#client.listTools({ signal });
-    const clash = served.find(({ name }) => this.#own.has(name));
-    if (clash) {
-      throw new ToolbayError(
-        'CONFIG',
-        `The server "${clash.server}" has a tool named "${clash.name}" too. Rename yours.`,
-      );
+  /** Brings what the conversation says of the tools up to date. */
+  async equip(conversation: Conversation, signal: AbortSignal): Promise<void> {
+    const served = await this.#options.client.listTools({ signal });
+    const before = this.#latest?.stock.served;
+    if (!this.#latest || before?.length !== served.length || before.some((tool, index) => tool !== served[index])) {
+      const clash = served.find((tool) => this.#own.has(tool.name) || isBuiltIn(tool));
+      if (clash)
+        throw new ToolbayError(
+          'CONFIG',
+          `The server "${clash.server}" has a tool named "${clash.name}" too. Rename yours, or exclude that one.`,
+        );
+      const stock = {
+        served,
+        own: Array.from(this.#own.values(), ({ tool }) => tool),
+        servers: this.#options.client.servers(),
+      };
+      this.#latest = { stock, setup: createSetup(stock, this.#options, this.#budget) };
     }
-    const tools = [...served, ...Array.from(this.#own.values(), ({ tool }) => tool)];
-    const system = systemPrompt(this.#system, this.#client.servers());
-    if (current) return chooseSetup(current, system, tools, midRun);
-    this.#latest = chooseSetup(this.#latest, system, tools, false);
-    return this.#latest;
+    const change = setupChange(conversation, this.#latest.stock, this.#latest.setup, this.#budget);
+    if (change) conversation.append(change);
   }
 
-  async route(name: string, signal: AbortSignal): Promise<Route> {
+  async route(name: string, conversation: Conversation, signal: AbortSignal): Promise<Route> {
+    if (name === SEARCH_TOOLS.name)
+      return builtInRoute(SEARCH_TOOLS, (args: { query: string; limit?: number }) => this.#find(args));
+    if (name === READ_RESULT.name) {
+      return builtInRoute(READ_RESULT, (args: { id: string; offset?: number; search?: string }) => {
+        const message = conversation.resultOf(args.id);
+        if (!message) throw new Error(`No result in this conversation has the id "${args.id}".`);
+        return readResult(message, args, this.#budget.resultBudgetTokens);
+      });
+    }
+    // A well-formed call through the wrapper never gets here.
+    if (name === CALL_TOOL.name) return builtInRoute(CALL_TOOL, () => 'Name the tool to call, not this one.');
     const own = this.#own.get(name);
     if (own) return { tool: own.tool, invoke: (args) => own.invoke(args, signal) };
+    const { client } = this.#options;
     try {
-      const tool = await this.#client.getTool(name, { signal });
-      return { tool, invoke: (args, onProgress) => this.#client.callTool(tool.name, args, { signal, onProgress }) };
+      const tool = await client.getTool(name, { signal });
+      return { tool, invoke: (args, onProgress) => client.callTool(tool.name, args, { signal, onProgress }) };
     } catch (error) {
       return { invoke: () => Promise.reject(error) };
     }
   }
+
+  async #find({ query, limit = 5 }: { query: string; limit?: number }): Promise<string> {
+    // The chat model's key and address are not for another provider.
+    const { client, embed, allowDownload, onDownload } = this.#options;
+    this.#search ??= import('../search/search.js').then(({ createToolSearch }) =>
+      createToolSearch(client, { embed, allowDownload, onDownload }),
+    );
+    const found = await (await this.#search).search(query, { limit: Math.max(1, Math.min(limit, MOST_FOUND)) });
+    return found.map(definitionOf).join('\n') || "No tool fits. Try other words, in the language of the tools' names.";
+  }
+}
+
+function builtInRoute<Args>(tool: Tool, run: (args: Args) => string | Promise<string>): Route {
+  return {
+    tool,
+    async invoke(given) {
+      // Models often fill what they do not need with null.
+      const args = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== null));
+      const problem = createCheck(tool.inputSchema)(args);
+      if (problem) throw new ToolbayError('INVALID_ARGUMENTS', `Invalid arguments for "${tool.name}": ${problem}`);
+      return toResult(await run(args as Args));
+    },
+  };
 }

@@ -35,7 +35,7 @@ export function resolveEndpoint(id: string, options: EndpointOptions): Endpoint 
     const guess = provider ? '' : didYouMean(providerName, names);
     throw new ToolbayError(
       'CONFIG',
-      `The model "${id}" is not of the form provider/id, with one of: ${names.join(', ')}.${guess}`,
+      `The model "${id}" is not "local" or of the form provider/id, with one of: ${names.join(', ')}.${guess}`,
     );
   }
   return { id, providerName, provider, modelId, ...address(id, provider, options), ...key(id, provider, options) };

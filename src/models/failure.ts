@@ -1,4 +1,4 @@
-import { messageOf, ToolbayError } from '../errors.js';
+import { type ErrorCode, messageOf, ToolbayError } from '../errors.js';
 import { isObject, type JsonObject, parseJson } from '../json.js';
 import { Secrets } from '../secrets.js';
 import type { Endpoint } from './endpoint.js';
@@ -6,7 +6,8 @@ import type { Endpoint } from './endpoint.js';
 const LONGEST_DETAIL = 600;
 const SPENT = /insufficient_quota|spend_limit|billing_hard_limit|credit balance|insufficient (credits|balance)|PerDay/i;
 const BAD_KEY = /API_KEY_INVALID|API key not valid|invalid_api_key|authentication_error/;
-const PERMANENT = /invalid_request|invalid_prompt|context_length|permission_error|not_found/;
+const PERMANENT = /invalid_request|invalid_prompt|permission_error|not_found/;
+const OVERFLOW = /context[_ ](length|window|size)|prompt is too long|input token count.*exceeds|request_too_large/i;
 const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|CERT|SSL|bad port/;
 
 export interface Failure {
@@ -24,9 +25,9 @@ export function readFailure(thrown: unknown, endpoint: Endpoint): Failure {
   const reported = thrown instanceof Error ? '' : JSON.stringify(thrown);
   const body = typeof fields.responseBody === 'string' ? fields.responseBody : reported;
   const detail = detailOf(thrown, body);
-  const fail = (what: string, advice: string, retryable: boolean): Failure => ({
+  const fail = (what: string, advice: string, retryable: boolean, code: ErrorCode = 'MODEL'): Failure => ({
     // No `cause`: the provider's error holds the whole request, and may quote the key.
-    error: new ToolbayError('MODEL', `${endpoint.id} ${what}: ${shown(detail, endpoint)}. ${advice}`),
+    error: new ToolbayError(code, `${endpoint.id} ${what}: ${shown(detail, endpoint)}. ${advice}`),
     retryable,
     waitMs: hintedWait(headers, body),
   });
@@ -38,6 +39,14 @@ export function readFailure(thrown: unknown, endpoint: Endpoint): Failure {
     return endpoint.apiKey
       ? fail(`refused the API key${code}`, `Check ${endpoint.keySource}.`, false)
       : fail(`needs an API key${code}`, `Set ${endpoint.keySource}.`, false);
+  }
+  if (status === 413 || (status !== 429 && OVERFLOW.test(body))) {
+    return fail(
+      `found the request too long${code}`,
+      'Ask about less at once, or set contextTokens to its window.',
+      false,
+      'TOO_LARGE',
+    );
   }
   if (status === 404)
     return fail(`was not found at ${endpoint.baseUrl}${code}`, "Check the model's name and the base URL.", false);

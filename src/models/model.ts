@@ -39,6 +39,8 @@ export interface AssistantMessage {
   content: AssistantPart[];
   /** The model that wrote it. Reasoning goes back to that model only. */
   model?: string;
+  /** How much of the model's window was in use after this reply, where the provider said. */
+  tokens?: number;
 }
 
 /** The whole result of one call. A call that was refused, cancelled or failed has one too, with `isError`. */
@@ -47,6 +49,8 @@ export interface ToolMessage {
   callId: string;
   name: string;
   result: ToolResult;
+  /** What the model is sent in place of a result that is too long. */
+  preview?: string;
 }
 
 export type ModelMessage = UserMessage | AssistantMessage | ToolMessage;
@@ -99,6 +103,10 @@ export type ModelEvent = ModelProgress | ModelReply;
 export interface Model {
   /** Such as `anthropic/claude-sonnet-5-6`. */
   readonly id: string;
-  /** Yields any progress and then one `reply`, or throws. Only the reply enters the conversation. */
+  /** Its window, where that is known. */
+  readonly contextTokens?: number;
+  /** The most tools that it takes in one request. */
+  readonly maxTools?: number;
+  /** Yields any progress and then one `reply`, or throws: a `TOO_LARGE` error, if the request overflows its window. */
   stream(request: ModelRequest): AsyncIterable<ModelEvent>;
 }

@@ -10,8 +10,8 @@ import type {
 import type { ProviderName } from '../formats/providers.js';
 import { contentParts, imagesApart, type ResultPart, resultParts } from '../formats/result.js';
 import { wellFormed } from '../formats/text.js';
+import { remember } from '../remember.js';
 import type { AssistantMessage, AssistantPart, ModelRequest, ToolMessage, UserMessage } from './model.js';
-import { remember } from './remember.js';
 
 type UserPart = LanguageModelV3TextPart | LanguageModelV3FilePart;
 type ReplyParts = Extract<LanguageModelV3Message, { role: 'assistant' }>['content'];

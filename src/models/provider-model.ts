@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ToolbayError } from '../errors.js';
+import { PROVIDER_RULES, type ProviderName } from '../formats/providers.js';
 import { type EndpointOptions, resolveEndpoint } from './endpoint.js';
 import { readFailure } from './failure.js';
 import type { Model, ModelEvent, ModelRequest } from './model.js';
@@ -10,15 +11,13 @@ export interface ModelOptions extends EndpointOptions {
   maxRetries?: number;
   /** How long the model may stay silent before the request fails. @default 600_000 */
   timeoutMs?: number;
-  /** Replaces the provider's limit on the number of tools in a request. */
-  maxTools?: number;
 }
 
 const FIRST_DELAY_MS = 500;
 const LONGEST_DELAY_MS = 120_000;
 
 /** The model named `provider/id`. Its settings are checked at once; its code loads at the first request. */
-export function providerModel(id: string, options: ModelOptions): Model {
+export function providerModel(id: string, options: ModelOptions & { maxTools?: number }): Model {
   const { maxRetries = 4, timeoutMs = 600_000, maxTools } = options;
   const endpoint = resolveEndpoint(id, options);
   let loading: Promise<Sender> | undefined;
@@ -53,7 +52,8 @@ export function providerModel(id: string, options: ModelOptions): Model {
     }
   }
 
-  return { id, stream };
+  const rules = PROVIDER_RULES[endpoint.providerName as ProviderName];
+  return { id, stream, contextTokens: endpoint.provider.contextTokens, maxTools: rules.maxTools };
 }
 
 function backoff(attempt: number): number {

@@ -13,6 +13,8 @@ export interface Provider {
   bareHostPort?: number;
   /** Used when the provider's key is set and no model is named. */
   defaultModel?: string;
+  /** A window that all of its current models have. */
+  contextTokens?: number;
 }
 
 export const providers: Readonly<Record<string, Provider>> = {
@@ -23,6 +25,7 @@ export const providers: Readonly<Record<string, Provider>> = {
     baseUrl: 'https://api.anthropic.com',
     version: 'v1',
     defaultModel: 'claude-sonnet-5-6',
+    contextTokens: 200_000,
   },
   openai: {
     load: () => import('./apis/responses.js'),

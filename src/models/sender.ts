@@ -1,13 +1,13 @@
 import type { LanguageModelV3, SharedV3ProviderOptions } from '@ai-sdk/provider';
 import { ToolbayError } from '../errors.js';
 import type { ProviderName } from '../formats/providers.js';
+import { remember } from '../remember.js';
 import type { Tool } from '../tool.js';
 import { createWebFetch } from '../transport/web-fetch.js';
 import type { Api } from './api.js';
 import type { Endpoint } from './endpoint.js';
 import type { ModelEvent, ModelRequest, ProviderData } from './model.js';
 import { PromptWriter } from './prompt.js';
-import { remember } from './remember.js';
 import { readReply } from './reply.js';
 
 export interface SendLimits {

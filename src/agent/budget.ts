@@ -1,0 +1,80 @@
+import { resultParts, textOf } from '../formats/result.js';
+import type { Model, ModelMessage, ToolMessage } from '../models/model.js';
+import { remember } from '../remember.js';
+import type { Tool } from '../tool.js';
+
+/** Bytes rather than characters, since other scripts take more tokens by about the same factor. */
+export const BYTES_PER_TOKEN = 4;
+const IMAGE_TOKENS = 1500;
+const USUAL_CONTEXT_TOKENS = 128_000;
+const USUAL_BUDGET_TOKENS = 10_000;
+
+export interface BudgetOptions {
+  /** The model's window. Near it, the conversation is summarised. @default the model's own if known, or 128_000 */
+  contextTokens?: number;
+  /** Tool definitions up to this size go to the model directly. @default 10_000, or a sixth of a smaller window */
+  toolBudgetTokens?: number;
+  /** A longer result reaches the model as a preview. @default 10_000, or a sixth of a smaller window */
+  resultBudgetTokens?: number;
+  /** Replaces the provider's limit on the number of tools in a request. */
+  maxTools?: number;
+}
+
+export type Budget = Required<BudgetOptions>;
+
+export function budgetOf(options: BudgetOptions, model: Model): Budget {
+  const { contextTokens = model.contextTokens ?? USUAL_CONTEXT_TOKENS, maxTools = model.maxTools ?? Infinity } =
+    options;
+  const usual = Math.min(USUAL_BUDGET_TOKENS, Math.floor(contextTokens / 6));
+  const { toolBudgetTokens = usual, resultBudgetTokens = usual } = options;
+  return { contextTokens, toolBudgetTokens, resultBudgetTokens, maxTools };
+}
+
+export function tokensIn(text: string): number {
+  return Math.ceil(Buffer.byteLength(text) / BYTES_PER_TOKEN);
+}
+
+/** The longest start of the text that fits, in whole characters. */
+export function startOf(text: string, tokens: number): string {
+  const room = new Uint8Array(Math.max(4, Math.min(Math.floor(tokens * BYTES_PER_TOKEN), text.length * 3)));
+  return text.slice(0, new TextEncoder().encodeInto(text, room).read);
+}
+
+const definitions = new WeakMap<Tool, string>();
+
+/** All that the model is told of a tool. */
+export function definitionOf(tool: Tool): string {
+  return remember(definitions, tool, () =>
+    JSON.stringify({ name: tool.name, description: tool.description, inputSchema: tool.inputSchema }),
+  );
+}
+
+const sizes = new WeakMap<object, number>();
+
+export function tokensOfTools(tools: readonly Tool[]): number {
+  return tools.reduce((sum, tool) => sum + remember(sizes, tool, () => tokensIn(definitionOf(tool))), 0);
+}
+
+export function tokensOfMessage(message: ModelMessage): number {
+  return remember(sizes, message, () => {
+    const blocks = message.role === 'tool' ? message.result.content : message.content;
+    const images = typeof blocks === 'string' ? 0 : (blocks ?? []).filter(({ type }) => type === 'image').length;
+    return tokensIn(readableText(message)) + images * IMAGE_TOKENS;
+  });
+}
+
+export function resultText({ result }: Pick<ToolMessage, 'result'>): string {
+  return textOf(resultParts(result));
+}
+
+/** A message without its images and reasoning. */
+export function readableText(message: ModelMessage): string {
+  if (message.role === 'tool') return resultText(message);
+  if (typeof message.content === 'string') return message.content;
+  if (message.role === 'user') return resultText({ result: { content: message.content, text: '' } });
+  const lines = message.content.map((part) => {
+    if (part.type === 'tool-call') return `[calls ${part.name} with ${JSON.stringify(part.arguments)}]`;
+    return part.type === 'text' ? part.text : '';
+  });
+  return lines.join('\n').trim();
+}

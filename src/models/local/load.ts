@@ -1,0 +1,58 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { messageOf, ToolbayError } from '../../errors.js';
+import { folderOf } from '../../storage/folders.js';
+import { askToDownload, type DownloadOptions, isInstalled, loadRuntime } from '../../storage/runtimes.js';
+import { type Chat, LLAMA_RUNTIME, type Llama, type LlamaModule, type Sequence } from './runtime.js';
+
+// Trained for tool calls, multilingual, Apache-2.0, published as GGUF by its makers, and at home in 8 GB of memory.
+const DEFAULT = { name: 'Qwen/Qwen3-4B-GGUF:Q4_K_M', size: ' (2.5 GB)' };
+
+export interface Engine {
+  llama: Llama;
+  sequence: Sequence;
+  chat: Chat;
+}
+
+/** @param named A GGUF file, its URL, or a repository on Hugging Face with an optional `:quantisation`. */
+export async function loadEngine(named: string, contextTokens: number, options: DownloadOptions): Promise<Engine> {
+  const name = named || DEFAULT.name;
+  const isUrl = /^https?:/.test(name);
+  const file = existsSync(name) ? resolve(name) : undefined;
+  if (!file && !isUrl && !/^\w[\w.-]*\/[\w.-]+(:\w+|\/.+\.gguf)?$/.test(name)) {
+    throw new ToolbayError('CONFIG', `"${name}" is neither a file nor a hub name such as ${DEFAULT.name}.`);
+  }
+  const uri = isUrl ? name : `hf:${name}`;
+  const where = { directory: folderOf('cache', 'models'), cli: false } as const;
+  const load = (): Promise<LlamaModule> => loadRuntime(LLAMA_RUNTIME, options);
+  try {
+    const hasRuntime = isInstalled(LLAMA_RUNTIME);
+    const cached =
+      file ??
+      (hasRuntime && (await (await load()).resolveModelFile(uri, { ...where, download: false }).catch(() => '')));
+    const weights = `the model ${name}${named ? '' : DEFAULT.size}`;
+    await askToDownload(
+      [...(cached ? [] : [weights]), ...(hasRuntime ? [] : ['the runtime node-llama-cpp (about 100 MB)'])],
+      options,
+    );
+
+    const runtime = await load();
+    const modelPath =
+      cached ||
+      (await runtime.resolveModelFile(uri, {
+        ...where,
+        onProgress: ({ downloadedSize, totalSize }) =>
+          options.onDownload?.({ what: name, doneBytes: downloadedSize, totalBytes: totalSize }),
+      }));
+    const llama = await runtime.getLlama({ build: 'never', logLevel: 'disabled', progressLogs: false });
+    const context = await (await llama.loadModel({ modelPath })).createContext({ contextSize: { max: contextTokens } });
+    const sequence = context.getSequence();
+    return { llama, sequence, chat: new runtime.LlamaChat({ contextSequence: sequence }) };
+  } catch (cause) {
+    if (cause instanceof ToolbayError) throw cause;
+    const advice = 'Check that it is a GGUF model, that the network works, and that it fits in memory.';
+    throw new ToolbayError('MODEL', `The local model ${name} could not be loaded: ${messageOf(cause)}. ${advice}`, {
+      cause,
+    });
+  }
+}

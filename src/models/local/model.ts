@@ -1,0 +1,48 @@
+import { untilAborted } from '../../abort.js';
+import { messageOf, ToolbayError } from '../../errors.js';
+import { streamEvents } from '../../event-stream.js';
+import { PROVIDER_RULES } from '../../formats/providers.js';
+import type { DownloadOptions } from '../../storage/runtimes.js';
+import type { Model, ModelEvent } from '../model.js';
+import type { Engine } from './load.js';
+
+const USUAL_CONTEXT_TOKENS = 16_384;
+
+/** Weights are loaded once for the process, and answer one request at a time. */
+const loaded = new Map<string, { engine: Promise<Engine>; queue: Promise<unknown> }>();
+
+/** The model named `local`, or `local/<hub name or file>`. */
+export function localModel(id: string, options: DownloadOptions & { contextTokens?: number }): Model {
+  const { contextTokens = USUAL_CONTEXT_TOKENS } = options;
+  const key = `${contextTokens} ${id}`;
+  const load = async (): Promise<Engine> => {
+    try {
+      return await (await import('./load.js')).loadEngine(id.slice('local/'.length), contextTokens, options);
+    } catch (error) {
+      loaded.delete(key);
+      throw error;
+    }
+  };
+  return {
+    id,
+    contextTokens,
+    maxTools: PROVIDER_RULES.compatible.maxTools,
+    stream: (request) =>
+      streamEvents<ModelEvent>(async (emit, left) => {
+        const signal = AbortSignal.any([request.signal, left]);
+        const shared = loaded.get(key) ?? { engine: load(), queue: Promise.resolve() };
+        loaded.set(key, shared);
+        const engine = await untilAborted(signal, () => shared.engine);
+        const { generate } = await import('./generate.js');
+        const reply = shared.queue
+          .then(() => generate(engine, { ...request, signal }, (progress) => void emit(progress)))
+          .catch((cause: unknown) => {
+            throw cause instanceof ToolbayError
+              ? cause
+              : new ToolbayError('MODEL', `${id} failed: ${messageOf(cause)}`, { cause });
+          });
+        shared.queue = reply.catch(() => {});
+        await emit(await untilAborted(signal, () => reply));
+      }),
+  };
+}

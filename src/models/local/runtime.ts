@@ -1,0 +1,66 @@
+// As much of node-llama-cpp as is used. It is no dependency, so its own types are not at hand.
+import type { JsonObject } from '../../json.js';
+import type { Runtime } from '../../storage/runtimes.js';
+
+const BINARIES: Record<string, string[] | undefined> = {
+  'darwin-arm64': ['mac-arm64-metal'],
+  'darwin-x64': ['mac-x64'],
+  'linux-x64': ['linux-x64'],
+  'linux-arm64': ['linux-arm64'],
+  'win32-x64': ['win-x64', 'win-x64-vulkan'],
+  'win32-arm64': ['win-arm64'],
+};
+
+export const LLAMA_RUNTIME: Runtime = {
+  name: 'node-llama-cpp',
+  version: '3.22.3',
+  binaries: BINARIES[`${process.platform}-${process.arch}`]?.map((build) => `@node-llama-cpp/${build}`),
+};
+
+export interface FunctionCall {
+  type: 'functionCall';
+  name: string;
+  params: unknown;
+  result: unknown;
+  startsNewChunk: boolean;
+}
+
+export type HistoryItem =
+  { type: 'system' | 'user'; text: string } | { type: 'model'; response: (string | FunctionCall)[] };
+
+export interface Llama {
+  loadModel(options: { modelPath: string }): Promise<{
+    createContext(options: { contextSize: { max: number } }): Promise<{ getSequence(): Sequence }>;
+  }>;
+  createGrammarForJsonSchema(schema: JsonObject): Promise<unknown>;
+}
+
+export interface Sequence {
+  nextTokenIndex: number;
+  tokenMeter: { usedOutputTokens: number };
+}
+
+export interface Chat {
+  generateResponse(
+    history: HistoryItem[],
+    options: JsonObject & { onResponseChunk(chunk: { text: string; segmentType?: string }): void },
+  ): Promise<{
+    response: string;
+    functionCalls?: { functionName: string; params: unknown }[];
+    metadata: { stopReason: string };
+  }>;
+}
+
+export interface LlamaModule {
+  getLlama(options: { build: 'never'; logLevel: 'disabled'; progressLogs: false }): Promise<Llama>;
+  resolveModelFile(
+    uri: string,
+    options: {
+      directory: string;
+      cli: false;
+      download?: false;
+      onProgress?(status: { totalSize: number; downloadedSize: number }): void;
+    },
+  ): Promise<string>;
+  LlamaChat: new (options: { contextSequence: Sequence }) => Chat;
+}

@@ -1,0 +1,34 @@
+import { isObject } from '../json.js';
+
+/** What the search reads of a tool. */
+export interface Searchable {
+  name: string;
+  originalName?: string;
+  server?: string;
+  title?: string;
+  description?: string;
+  inputSchema?: object;
+}
+
+const LONGEST_DESCRIPTION = 4000;
+const LONGEST_PARAMETERS = 1000;
+
+export function nameOf({ name, originalName = name, server = '', title = '' }: Searchable): string {
+  return `${server} ${originalName} ${title}`.trim();
+}
+
+export function descriptionOf({ description = '' }: Searchable): string {
+  return description.slice(0, LONGEST_DESCRIPTION);
+}
+
+/** Every parameter's name, then as much of their choices and descriptions as fits. */
+export function parametersOf({ inputSchema }: Searchable): string {
+  const properties = isObject(inputSchema) && isObject(inputSchema.properties) ? inputSchema.properties : {};
+  let text = Object.keys(properties).join(' ');
+  for (const property of Object.values(properties)) {
+    if (text.length > LONGEST_PARAMETERS) break;
+    if (isObject(property))
+      text += ` ${Array.isArray(property.enum) ? property.enum.join(' ') : ''} ${property.description ?? ''}`;
+  }
+  return text.slice(0, LONGEST_PARAMETERS);
+}

@@ -1,0 +1,87 @@
+import { ToolbayError } from '../errors.js';
+import { descriptionOf, nameOf, type Searchable } from './document.js';
+import { type Embed, type EmbedderOptions, embedderNamed } from './embedders.js';
+import { createLexicalIndex, type Scores } from './lexical.js';
+import { dot, Vectors } from './vectors.js';
+
+const LEXICAL_SHARE = 0.25;
+const HALF_LEXICAL_SCORE = 20;
+const LONGEST_EMBEDDED = 1000;
+
+export interface ToolSearchOptions extends EmbedderOptions {
+  /** Adds search by meaning: `local`, `local/<hub name>`, `provider/id`, or a function of your own. */
+  embed?: string | Embed;
+  /** With `embed`, how alike a tool that shares no word with the query must be. Suits the default local model. @default 0.15 */
+  minSimilarity?: number;
+}
+
+export interface ToolSearch<Item> {
+  /** The tools that fit, best first; none if nothing fits. `limit` is 5 unless given. */
+  search(query: string, options?: { limit?: number }): Promise<Item[]>;
+}
+
+interface Index<Item> {
+  tools: readonly Item[];
+  lexical: (query: string) => Scores;
+  vectors?: Promise<Float32Array[]>;
+}
+
+/** @param source Tools, or a client, whose list is then followed as it changes. */
+export function createToolSearch<Item extends Searchable>(
+  source: readonly Item[] | { listTools(): Promise<readonly Item[]> },
+  options: ToolSearchOptions = {},
+): ToolSearch<Item> {
+  const { embed, minSimilarity = 0.15 } = options;
+  const store =
+    typeof embed === 'string'
+      ? new Vectors(embedderNamed(embed, options), `${embed} ${options.baseUrl}`)
+      : embed && new Vectors(embed);
+  let latest: Index<Item> | undefined;
+
+  function indexOf(tools: readonly Item[]): Index<Item> {
+    if (latest?.tools.length === tools.length && latest.tools.every((tool, position) => tool === tools[position]))
+      return latest;
+    const own = [...tools];
+    latest = { tools: own, lexical: createLexicalIndex(own) };
+    return latest;
+  }
+
+  async function addMeaning(scores: Scores, index: Index<Item>, query: string, store: Vectors): Promise<Scores> {
+    index.vectors ??= store.ofDocuments(index.tools.map(sentenceOf)).catch((error: unknown) => {
+      index.vectors = undefined;
+      throw error;
+    });
+    const vectors = await index.vectors;
+    const wanted = await store.ofQuery(query.slice(0, LONGEST_EMBEDDED));
+    const blended: Scores = new Map();
+    for (const [position, vector] of vectors.entries()) {
+      const [similarity, words] = [dot(wanted, vector), scores.get(position) ?? 0];
+      if (words === 0 && similarity < minSimilarity) continue;
+      blended.set(position, similarity + (LEXICAL_SHARE * 2 * words) / (words + HALF_LEXICAL_SCORE));
+    }
+    return blended;
+  }
+
+  return {
+    async search(query, { limit = 5 } = {}) {
+      if (typeof query !== 'string' || !(limit >= 0))
+        throw new ToolbayError('CONFIG', 'A search needs text, and a limit of 0 or more.');
+      const name = query.trim();
+      if (!name) return [];
+      const index = indexOf('listTools' in source ? await source.listTools() : source);
+      const scores = store ? await addMeaning(index.lexical(query), index, query, store) : index.lexical(query);
+      for (const [position, tool] of index.tools.entries()) {
+        if (tool.name === name || tool.originalName === name) scores.set(position, Number.MAX_VALUE);
+      }
+      const ranked = [...scores].sort((a, b) => b[1] - a[1] || a[0] - b[0]);
+      return ranked.slice(0, limit).map(([position]) => index.tools[position] as Item);
+    },
+  };
+}
+
+function sentenceOf(tool: Searchable): string {
+  const name = nameOf(tool)
+    .replace(/(\p{Ll})(\p{Lu})/gu, '$1 $2')
+    .replace(/[_.-]+/g, ' ');
+  return `${name}: ${descriptionOf(tool)}`.slice(0, LONGEST_EMBEDDED);
+}

@@ -1,0 +1,73 @@
+import { createHash } from 'node:crypto';
+import { deserialize, serialize } from 'node:v8';
+import { ToolbayError } from '../errors.js';
+import { OWNER_ONLY, readIfThere, writeWhole } from '../storage/files.js';
+import { folderOf } from '../storage/folders.js';
+import type { Embed } from './embedders.js';
+
+const BATCH = 96;
+const SPARE_VECTORS = 10_000;
+
+/** Unit vectors of texts, kept by content: in memory, and on disk where the model has a name. */
+export class Vectors {
+  readonly #embed: Embed;
+  readonly #file?: string;
+  #known?: Map<string, Float32Array>;
+
+  constructor(embed: Embed, modelName?: string) {
+    this.#embed = embed;
+    this.#file = modelName && folderOf('cache', 'embeddings', hashOf(modelName));
+  }
+
+  async ofQuery(text: string): Promise<Float32Array> {
+    return (await this.#compute([text]))[0] as Float32Array;
+  }
+
+  async ofDocuments(texts: string[]): Promise<Float32Array[]> {
+    this.#known ??= this.#read();
+    const known = this.#known;
+    const keys = texts.map(hashOf);
+    const missing = [...new Set(texts.filter((_, index) => !known.has(keys[index] as string)))];
+    for (let start = 0; start < missing.length; start += BATCH) {
+      const batch = missing.slice(start, start + BATCH);
+      for (const [index, vector] of (await this.#compute(batch)).entries())
+        known.set(hashOf(batch[index] as string), vector);
+    }
+    const vectors = keys.map((key) => known.get(key) as Float32Array);
+    const inUse = new Set(keys);
+    for (const key of known.keys()) if (known.size > keys.length + SPARE_VECTORS && !inUse.has(key)) known.delete(key);
+    // A cache that cannot be written only costs time.
+    if (this.#file && missing.length > 0) await writeWhole(this.#file, serialize(known), OWNER_ONLY).catch(() => {});
+    return vectors;
+  }
+
+  async #compute(texts: string[]): Promise<Float32Array[]> {
+    const vectors = await this.#embed(texts);
+    if (vectors?.length !== texts.length)
+      throw new ToolbayError('MODEL', '"embed" must give one vector for each text.');
+    return vectors.map((given) => {
+      const vector = Float32Array.from(given);
+      const length = Math.sqrt(dot(vector, vector)) || 1;
+      return vector.map((value) => value / length);
+    });
+  }
+
+  #read(): Map<string, Float32Array> {
+    try {
+      const bytes = this.#file && readIfThere(this.#file);
+      return new Map(bytes ? deserialize(bytes) : []);
+    } catch {
+      return new Map();
+    }
+  }
+}
+
+export function dot(a: Float32Array, b: Float32Array): number {
+  let sum = 0;
+  for (let index = 0; index < a.length; index++) sum += (a[index] as number) * (b[index] as number);
+  return sum;
+}
+
+function hashOf(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 32);
+}
