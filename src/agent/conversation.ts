@@ -84,10 +84,12 @@ export class Conversation {
         this.#sent.push(remember(standIns, message, () => ({ role: 'user', content: message.text })));
         break;
       case 'summary': {
-        const summary = remember(standIns, message, () => ({
+        const summary = remember<Message, ModelMessage>(standIns, message, () => ({
           role: 'user',
           content: `[A summary of the conversation so far. Go on from it.]\n${message.text}`,
         }));
+        // A question that has had its answer is history too.
+        if (!this.awaitsReply) this.#question = [];
         this.#sent = this.#openReply ? [...this.#question, summary] : [summary, ...this.#question];
         this.#openReply &&= [];
         this.#useSetup(undefined);

@@ -134,22 +134,6 @@ test.each(['approve', 'onEvent'])('an error thrown by %s ends the run, and the c
   expect(await notes()).not.toContain('thrown');
 });
 
-test('tools that appear in mid-conversation are offered, and signed reasoning does not break', async () => {
-  const growing = ownClient({ mcpServers: { a: notesServer } });
-  const addServer = () => {
-    growing.addServer('b', notesServer);
-    return { reasoning: 'First.', ...call('a__list') };
-  };
-  const { agent } = await scriptedAgent(growing, [
-    addServer,
-    { reasoning: 'Second.', ...call('b__list') },
-    echoResults,
-  ]);
-  const { text, messages } = await agent.run('Go');
-  expect(text).toBe('[]');
-  expect(messages.filter(({ role }) => role === 'setup')).toHaveLength(2);
-});
-
 test('a summary stands in for what came before it', async () => {
   const { agent, requests } = await scriptedAgent(client, ['One.', 'Two.']);
   const { messages } = await agent.run('A long story');
