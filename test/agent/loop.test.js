@@ -6,7 +6,7 @@ import { createClient } from 'toolbay';
 import { createAgent } from 'toolbay/agent';
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
-import { call, echoResults, notesServer, scriptedAgent, sharedClient } from './setup.js';
+import { call, echoResults, scriptedAgent, sharedClient } from './setup.js';
 
 const client = sharedClient();
 const notes = async () => (await client.callTool('list')).text;
