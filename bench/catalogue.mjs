@@ -8,7 +8,7 @@ export function makeTools(count) {
     return seed / 2_147_483_647;
   };
   const word = () =>
-    `${Math.floor(8000 ** random() * 7919 + 20_000).toString(26)}`.replace(/\d/g, (digit) => 'qrstuvwxyz'[digit]);
+    `${(Math.floor(8000 ** random()) * 7919 + 20_000).toString(26)}`.replace(/\d/g, (digit) => 'qrstuvwxyz'[digit]);
   const words = (length) => Array.from({ length }, word).join(' ');
   const property = () => [word(), { type: 'string', description: `The ${words(7)}.` }];
   return Array.from({ length: count }, (_, index) => ({

@@ -2,8 +2,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
-import MiniSearch from 'minisearch';
-import { stemmer } from 'stemmer';
 import { createAgent } from '../dist/agent/index.js';
 import { createToolSearch } from '../dist/search/index.js';
 import { makeTools } from './catalogue.mjs';
@@ -13,7 +11,9 @@ const flag = { type: 'boolean' };
 const { values, positionals } = parseArgs({ options: { tuning: flag, lexical: flag }, allowPositionals: true });
 if (positionals.length !== 1) throw new Error('Give the folder that holds plugin_des.json and all_clean_data.csv.');
 installPeers();
-const [{ parse }, { eng }] = await Promise.all([import('csv-parse/sync'), import('stopword')]);
+const [{ parse }, { eng }, { default: MiniSearch }, { stemmer }] = await Promise.all(
+  ['csv-parse/sync', 'stopword', 'minisearch', 'stemmer'].map((name) => import(name)),
+);
 const read = (name) => readFileSync(resolve(process.env.INIT_CWD ?? '', positionals[0], name), 'utf8');
 
 async function timeLargeCatalogue() {

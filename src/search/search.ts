@@ -4,8 +4,8 @@ import { type Embed, type EmbedderOptions, embedderNamed } from './embedders.js'
 import { createLexicalIndex, type Scores } from './lexical.js';
 import { dot, Vectors } from './vectors.js';
 
-const LEXICAL_SHARE = 0.25;
-const HALF_LEXICAL_SCORE = 20;
+const LEXICAL_SHARE = 0.3;
+const HALF_LEXICAL_SCORE = 3;
 const LONGEST_EMBEDDED = 1000;
 
 export interface ToolSearchOptions extends EmbedderOptions {
@@ -53,13 +53,11 @@ export function createToolSearch<Item extends Searchable>(
     });
     const vectors = await index.vectors;
     const wanted = await store.ofQuery(query.slice(0, LONGEST_EMBEDDED));
-    const blended: Scores = new Map();
-    for (const [position, vector] of vectors.entries()) {
-      const [similarity, words] = [dot(wanted, vector), scores.get(position) ?? 0];
-      if (words === 0 && similarity < minSimilarity) continue;
-      blended.set(position, similarity + (LEXICAL_SHARE * 2 * words) / (words + HALF_LEXICAL_SCORE));
-    }
-    return blended;
+    return scores.map((words, position) => {
+      const similarity = dot(wanted, vectors[position] as Float32Array);
+      if (words === 0 && similarity < minSimilarity) return 0;
+      return 1 + similarity + (LEXICAL_SHARE * words) / (words + HALF_LEXICAL_SCORE);
+    });
   }
 
   return {
@@ -70,11 +68,16 @@ export function createToolSearch<Item extends Searchable>(
       if (!name) return [];
       const index = indexOf('listTools' in source ? await source.listTools() : source);
       const scores = store ? await addMeaning(index.lexical(query), index, query, store) : index.lexical(query);
-      for (const [position, tool] of index.tools.entries()) {
-        if (tool.name === name || tool.originalName === name) scores.set(position, Number.MAX_VALUE);
-      }
-      const ranked = [...scores].sort((a, b) => b[1] - a[1] || a[0] - b[0]);
-      return ranked.slice(0, limit).map(([position]) => index.tools[position] as Item);
+      const found: number[] = [];
+      index.tools.forEach((tool, position) => {
+        if (tool.name === name || tool.originalName === name) scores[position] = Number.MAX_VALUE;
+        if (scores[position]) found.push(position);
+      });
+      // Sorting the bare scores is native, and spares most tools the slower sort.
+      const least = scores.toSorted().at(-Math.min(limit, scores.length)) ?? 0;
+      const scoreOf = (position: number): number => scores[position] ?? 0;
+      const best = found.filter((position) => scoreOf(position) >= least).sort((a, b) => scoreOf(b) - scoreOf(a));
+      return best.slice(0, limit).map((position) => index.tools[position] as Item);
     },
   };
 }
