@@ -3,7 +3,7 @@ import { defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.{js,ts}'],
-    exclude: ['test/interop/**', '**/node_modules/**'],
+    exclude: ['test/interop/**', 'test/live/**', '**/node_modules/**'],
     setupFiles: ['test/support/isolate.js'],
     // Tests mostly wait on other processes, so more workers than cores pays off.
     maxWorkers: 3,

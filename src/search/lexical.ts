@@ -1,29 +1,30 @@
-// FlexSearch finds the tools that hold a term. It does not weigh terms by their rarity, so BM25F does that here.
+// FlexSearch finds the tools that hold a term. It does not weigh terms by their rarity, so that is done here, as in BM25.
 import { Index } from 'flexsearch';
 import { descriptionOf, nameOf, parametersOf, type Searchable } from './document.js';
-import { createTokenizer, ROOT } from './words.js';
+import { createTokenizer, isIdeograph, rootOf } from './words.js';
 
 const FIELDS = [
-  { textOf: nameOf, weight: 1.5, hasRoots: true },
-  { textOf: descriptionOf, weight: 1, hasRoots: true },
-  { textOf: parametersOf, weight: 0.3, hasRoots: false },
+  { textOf: nameOf, weight: 1.5 },
+  { textOf: descriptionOf, weight: 1 },
+  { textOf: parametersOf, weight: 0.3 },
 ];
-const SATURATION = 1.2;
-const LENGTH_EFFECT = 0.5;
-const ROOT_WEIGHT = 0.6;
+const LENGTH_EFFECT = 0.15;
+/** What another form of a word, or one ideograph, is worth beside the word itself. */
+const PARTIAL_WEIGHT = 0.4;
 const LONGEST_QUERY = 2000;
 
 /** By tool position. A tool that shares no term with the query has 0. */
 export type Scores = Float64Array;
 
 export function createLexicalIndex(tools: readonly Searchable[]): (query: string) => Scores {
-  const tokenize = createTokenizer();
-  const fields = FIELDS.map(({ textOf, weight, hasRoots }) => {
+  const vocabulary = new Set<string>();
+  const tokenize = createTokenizer((term) => vocabulary.add(term));
+  const fields = FIELDS.map(({ textOf, weight }) => {
     let terms: string[] = [];
     // The terms are already made, for a tool as for a query.
     const index = new Index({ encode: () => terms, tokenize: 'strict', resolution: 1 });
     const lengths = Float64Array.from(tools, (tool, position) => {
-      terms = hasRoots ? tokenize(textOf(tool)) : tokenize(textOf(tool)).filter((term) => !term.startsWith(ROOT));
+      terms = tokenize(textOf(tool));
       index.add(position, 'terms');
       return terms.length;
     });
@@ -37,25 +38,28 @@ export function createLexicalIndex(tools: readonly Searchable[]): (query: string
     };
   });
 
+  /** Credits each tool that has any of the forms. */
+  function credit(scores: Scores, forms: string[], weight: number): void {
+    const byField = fields.map(({ holders }) =>
+      forms.length === 1 ? holders(forms[0] as string) : [...new Set(forms.flatMap(holders))],
+    );
+    const count = Math.max(...byField.map(({ length }) => length));
+    // 1 for a term that one tool alone has, so that scores mean the same in a catalogue of any size.
+    const rarity = Math.log((tools.length + 1) / (count + 0.5)) / Math.log((tools.length + 1) / 1.5);
+    for (const [field, { weights }] of fields.entries()) {
+      for (const position of byField[field] ?? [])
+        scores[position] = (scores[position] ?? 0) + weight * rarity * (weights[position] ?? 0);
+    }
+  }
+
+  const known = [...vocabulary];
   return (query) => {
     const scores = new Float64Array(tools.length);
-    const strengths = new Float64Array(tools.length);
-    for (const term of new Set(createTokenizer()(query.slice(0, LONGEST_QUERY)))) {
-      const found: number[] = [];
-      for (const { weights, holders } of fields) {
-        for (const position of holders(term)) {
-          if (strengths[position] === 0) found.push(position);
-          strengths[position] = (strengths[position] ?? 0) + (weights[position] ?? 0);
-        }
-      }
-      // From 1, for a term that one tool alone has, towards 0: scores then mean the same in a catalogue of any size.
-      const rarity = Math.log((tools.length + 1) / (found.length + 0.5)) / Math.log((tools.length + 1) / 1.5 + 0.01);
-      const worth = rarity * (term.startsWith(ROOT) ? ROOT_WEIGHT : 1) * (SATURATION + 1);
-      for (const position of found) {
-        const strength = strengths[position] ?? 0;
-        scores[position] = (scores[position] ?? 0) + (worth * strength) / (strength + SATURATION);
-        strengths[position] = 0;
-      }
+    const terms = new Set(createTokenizer()(query.slice(0, LONGEST_QUERY)));
+    for (const term of terms) credit(scores, [term], isIdeograph(term) ? PARTIAL_WEIGHT : 1);
+    for (const root of new Set([...terms].flatMap((term) => rootOf(term) ?? []))) {
+      const forms = known.filter((term) => term.includes(root));
+      credit(scores, forms, PARTIAL_WEIGHT);
     }
     return scores;
   };

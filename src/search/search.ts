@@ -4,7 +4,7 @@ import { type Embed, type EmbedderOptions, embedderNamed } from './embedders.js'
 import { createLexicalIndex, type Scores } from './lexical.js';
 import { dot, Vectors } from './vectors.js';
 
-const LEXICAL_SHARE = 0.3;
+const LEXICAL_SHARE = 0.35;
 const HALF_LEXICAL_SCORE = 3;
 const LONGEST_EMBEDDED = 1000;
 

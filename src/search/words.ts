@@ -6,8 +6,6 @@ const ASCII_WORD = /[A-Za-z0-9]+/g;
 const IS_UNSPACED = new RegExp(`^[${UNSPACED}]`, 'u');
 const CAMEL_PART = /\p{Lu}{2,}s(?!\p{Ll})|\p{Lu}+(?!\p{Ll})|\p{Lu}?[^\p{Lu}\p{N}]+|\p{N}+/gu;
 const ROOT_LENGTH = 5;
-/** Marks a term that stands for the start of a word. */
-export const ROOT = '~';
 
 // The grammar of English, and the commonest words of some other languages that mean nothing in English.
 const STOP_WORDS = new Set(
@@ -20,7 +18,7 @@ const STOP_WORDS = new Set(
 );
 
 /** Turns texts into terms. It remembers each word's terms, so make one for a job and let it go. */
-export function createTokenizer(): (text: string) => string[] {
+export function createTokenizer(onNewTerm?: (term: string) => void): (text: string) => string[] {
   const known = new Map<string, string[]>();
   return (text) => {
     const terms: string[] = [];
@@ -28,8 +26,9 @@ export function createTokenizer(): (text: string) => string[] {
     for (const word of words ?? []) {
       let own = known.get(word);
       if (!own) {
-        own = IS_UNSPACED.test(word) ? pairsOf(word) : partsOf(word).flatMap(formsOf);
+        own = IS_UNSPACED.test(word) ? pairsOf(word) : partsOf(word).flatMap(stemOf);
         known.set(word, own);
+        for (const term of own) onNewTerm?.(term);
       }
       for (const term of own) terms.push(term);
     }
@@ -41,8 +40,16 @@ export function createTokenizer(): (text: string) => string[] {
 function pairsOf(run: string): string[] {
   const characters = [...run];
   const pairs = characters.slice(1).map((character, index) => characters[index] + character);
-  const ideographs = characters.filter((character) => /\p{sc=Han}/u.test(character));
-  return pairs.length > 0 ? [...pairs, ...ideographs.map((character) => ROOT + character)] : [run, ROOT + run];
+  return pairs.length > 0 ? [...pairs, ...characters.filter(isIdeograph)] : [run];
+}
+
+export function isIdeograph(term: string): boolean {
+  return /^\p{sc=Han}$/u.test(term);
+}
+
+/** A word's start finds its other forms and its compounds in most languages, where the English stemmer cannot. */
+export function rootOf(term: string): string | undefined {
+  return term.length >= ROOT_LENGTH ? term.slice(0, ROOT_LENGTH) : undefined;
 }
 
 /** "GitHub" is found as "github" and as "git hub". */
@@ -51,15 +58,12 @@ function partsOf(word: string): string[] {
   return parts.length > 1 ? [word, ...parts] : [word];
 }
 
-/** The English stem; and the word's start, which brings its forms together in most other languages too. */
-function formsOf(word: string): string[] {
+function stemOf(word: string): string[] {
   const plain = word
     .toLowerCase()
     .normalize('NFD')
     .replace(/[\u0300-\u036f\u0591-\u05c7\u064b-\u0652]/g, '')
     .replaceAll('ı', 'i')
     .replaceAll('ß', 'ss');
-  if (!plain || STOP_WORDS.has(plain)) return [];
-  const stem = stemmer(plain);
-  return stem.length >= ROOT_LENGTH ? [stem, ROOT + stem.slice(0, ROOT_LENGTH)] : [stem];
+  return !plain || STOP_WORDS.has(plain) ? [] : [stemmer(plain)];
 }
