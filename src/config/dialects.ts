@@ -1,11 +1,13 @@
 import { basename, dirname } from 'node:path';
-import { membersOf, type Setting } from './document.js';
-import { BARE, BRACED, DOLLAR } from './variables.js';
+import { at, membersOf, type Setting } from './document.js';
+import { BARE, BRACED, DOLLAR, DOUBLED } from './variables.js';
 
 /** What sets one product's files apart. The spellings of fields do not clash, so every dialect takes them all. */
 export interface Dialect {
   /** Matches the end of the file's path. */
   path?: RegExp;
+  /** Where the product keeps the user's own servers: from `~`, or from the folder of applications' settings. */
+  userFiles?: string[];
   /** A top-level key that only this product uses. */
   key?: string;
   /** The unit of `timeout`. Without one, it is told from the number's size. */
@@ -14,35 +16,98 @@ export interface Dialect {
   variables?: RegExp | null;
 }
 
-const DIALECTS: Record<string, Dialect> = {
+const EXTENSIONS = 'Code/User/globalStorage';
+
+export const DIALECTS: Record<string, Dialect> = {
   'Server config': { path: /\/mcp_server_config\.json$/, timeoutUnit: 's' },
-  'Claude Desktop': { path: /\/claude_desktop_config\.json$/, variables: null },
-  'Claude Code': { path: /\/(\.claude|\.mcp|managed-mcp)\.json$/, timeoutUnit: 'ms' },
-  Cline: { path: /\/cline_mcp_settings\.json$/, timeoutUnit: 's' },
-  'Roo Code': { path: /\/(mcp_settings|\.roo\/mcp)\.json$/, timeoutUnit: 's' },
-  'Gemini CLI': { path: /\/\.gemini\/settings\.json$/, timeoutUnit: 'ms', variables: BARE },
-  opencode: { path: /\/opencode\.jsonc?$/, timeoutUnit: 'ms', variables: BRACED },
-  Zed: { key: 'context_servers', timeoutUnit: 's', variables: null },
+  'Claude Desktop': {
+    path: /\/claude_desktop_config\.json$/,
+    variables: null,
+    userFiles: ['Claude/claude_desktop_config.json'],
+  },
+  'Claude Code': { path: /\/(\.claude|\.mcp|managed-mcp)\.json$/, timeoutUnit: 'ms', userFiles: ['~/.claude.json'] },
+  Cursor: { path: /\/\.cursor\/mcp\.json$/, userFiles: ['~/.cursor/mcp.json'] },
+  'VS Code': { path: /\/(\.vscode|User)\/mcp\.json$/, userFiles: ['Code/User/mcp.json', '~/.copilot/mcp-config.json'] },
+  Cline: {
+    path: /\/cline_mcp_settings\.json$/,
+    timeoutUnit: 's',
+    userFiles: [
+      '~/.cline/data/settings/cline_mcp_settings.json',
+      `${EXTENSIONS}/saoudrizwan.claude-dev/settings/cline_mcp_settings.json`,
+    ],
+  },
+  'Roo Code': {
+    path: /\/(mcp_settings|\.roo\/mcp)\.json$/,
+    timeoutUnit: 's',
+    userFiles: [`${EXTENSIONS}/rooveterinaryinc.roo-cline/settings/mcp_settings.json`],
+  },
+  Windsurf: {
+    path: /\/mcp_config\.json$/,
+    userFiles: ['~/.codeium/windsurf/mcp_config.json', '~/.config/devin/mcp_config.json'],
+  },
+  'Gemini CLI': {
+    path: /\/\.gemini\/settings\.json$/,
+    timeoutUnit: 'ms',
+    variables: BARE,
+    userFiles: ['~/.gemini/settings.json'],
+  },
+  Codex: { key: 'mcp_servers', variables: null, userFiles: ['~/.codex/config.toml'] },
+  opencode: {
+    path: /\/opencode\.jsonc?$/,
+    timeoutUnit: 'ms',
+    variables: BRACED,
+    userFiles: ['~/.config/opencode/opencode.json', '~/.config/opencode/opencode.jsonc'],
+  },
+  Zed: {
+    key: 'context_servers',
+    timeoutUnit: 's',
+    variables: null,
+    userFiles: ['~/.config/zed/settings.json', 'Zed/settings.json'],
+  },
+  Continue: { path: /\.ya?ml$/, variables: DOUBLED, userFiles: ['~/.continue/config.yaml'] },
 };
 
 /** Where products keep their servers. */
-const SERVER_PLACES = [['mcpServers'], ['servers'], ['context_servers'], ['mcp', 'servers'], ['mcp']];
+const SERVER_PLACES = [['mcpServers'], ['servers'], ['context_servers'], ['mcp_servers'], ['mcp', 'servers'], ['mcp']];
 
 const PROJECT_FILE = /^(toolbay\.json|\.mcp\.json|opencode\.jsonc?)$/;
-const PROJECT_FOLDER = /^\.(vscode|cursor|roo|gemini|zed|devin)$/;
+const PROJECT_FOLDER = /^\.(vscode|cursor|roo|gemini|zed|devin|codex)$/;
 
-export function dialectOf(path: string, root: Setting): Dialect & { variables: RegExp | null } {
+export function dialectOf(path: string, root: Setting): Dialect & { variables: RegExp | null; isForeign: boolean } {
   const slashed = path.replaceAll('\\', '/');
   const keys = membersOf(root).map((member) => member.key);
   const dialect = Object.values(DIALECTS).find((row) => row.path?.test(slashed) || (row.key && keys.includes(row.key)));
-  return { variables: DOLLAR, ...dialect };
+  // A copy of opencode's file under another name still has its variables.
+  const byShape = !dialect && keys.includes('mcp') && !keys.includes('mcpServers') && !at(root, 'mcp', 'servers')[0];
+  return {
+    variables: DOLLAR,
+    ...(byShape ? DIALECTS.opencode : dialect),
+    isForeign: byShape || dialect?.userFiles !== undefined,
+  };
 }
 
 /** The blocks of servers at the first place that the file has. A key that was pasted twice gives two. */
 export function serverBlocks(root: Setting): Setting[] {
-  const follow = (place: string[]): Setting[] =>
-    place.reduce((found, key) => found.flatMap(membersOf).filter((member) => member.key === key), [root]);
-  return SERVER_PLACES.map(follow).find((blocks) => blocks.length > 0) ?? [];
+  const blocks = SERVER_PLACES.map((place) => at(root, ...place)).find((found) => found.length > 0) ?? [];
+  // Gemini CLI keeps its switches under "mcp", and Claude Code its servers for one folder under "projects".
+  const isSwitches = (block: Setting): boolean =>
+    at(block, 'allowed')
+      .concat(at(block, 'excluded'))
+      .some(({ isObject }) => !isObject);
+  return [...blocks.filter((block) => !isSwitches(block)), ...at(root, 'projects', process.cwd(), 'mcpServers')];
+}
+
+/** Whether a switch outside its entry turns the server off. */
+export function isSwitchedOff(root: Setting, server: string): boolean {
+  const names = (settings: Setting[]): unknown[] =>
+    settings.flatMap(({ value }) => (Array.isArray(value) ? value.map((item) => item.value) : []));
+  const allowed = at(root, 'mcp', 'allowed');
+  const off = [root, ...at(root, 'projects', process.cwd())].flatMap((place) => at(place, 'disabledMcpServers'));
+  return (
+    names([...off, ...at(root, 'mcp', 'excluded')]).includes(server) ||
+    (allowed.length > 0 && !names(allowed).includes(server)) ||
+    [`${server}_*`, `${server}*`].some((pattern) => at(root, 'tools', pattern)[0]?.value === false)
+  );
 }
 
 /** The project that a file belongs to, if its name or folder marks it as a project's. */

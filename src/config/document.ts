@@ -35,7 +35,7 @@ export async function readText(file: string, maxBytes: number): Promise<string> 
 }
 
 /** Parses JSON that may have comments and trailing commas. */
-export function parseDocument(file: string, text: string): Setting {
+export function parseJsonDocument(file: string, text: string): Setting {
   const lineAt = lineCounter(text);
   const convert = (key: string, start: Node, node: Node): Setting => {
     const line = lineAt(start.offset);
@@ -63,8 +63,13 @@ export function membersOf(setting: Setting | undefined): Setting[] {
   return setting?.isObject && Array.isArray(setting.value) ? setting.value : [];
 }
 
+/** The settings at a path of keys. */
+export function at(setting: Setting, ...keys: string[]): Setting[] {
+  return keys.reduce((found, key) => found.flatMap(membersOf).filter((member) => member.key === key), [setting]);
+}
+
 /** Gives the line of each offset. Offsets must not go back, so the text is scanned once. */
-function lineCounter(text: string): (offset: number) => number {
+export function lineCounter(text: string): (offset: number) => number {
   const breaks = /\r\n?|\n/g;
   let next = breaks.exec(text);
   let line = 1;

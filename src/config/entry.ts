@@ -1,17 +1,20 @@
 import { parseEnv } from 'node:util';
 import { distance } from 'fastest-levenshtein';
-import type { ServerEntry } from '../client/index.js';
 import { messageOf, ToolbayError } from '../errors.js';
+import { isObject } from '../json.js';
 import { didYouMean } from '../suggest.js';
-import type { Dialect } from './dialects.js';
+import { type Dialect, isSwitchedOff } from './dialects.js';
 import { membersOf, readText, type Setting } from './document.js';
+import type { ConfigEntry } from './entry-types.js';
 import { DESCRIPTIVE, type Draft, FIELDS } from './fields.js';
 import type { Reading } from './values.js';
-import { type Environment, expand, type Scope } from './variables.js';
+import { type Environment, expand, type Scope, variableValue } from './variables.js';
 
 /** What the entries of one file share. */
 export interface Source {
   file: string;
+  document: Setting;
+  keepVariables: boolean;
   dialect: Dialect & { variables: RegExp | null };
   /** The folder that relative paths start from. */
   root: string;
@@ -22,7 +25,7 @@ export interface Source {
   warn(message: string): void;
 }
 
-export async function readEntry(server: Setting, source: Source): Promise<ServerEntry> {
+export async function readEntry(server: Setting, source: Source): Promise<ConfigEntry> {
   const say = (why: string, at: Setting): string =>
     `${source.file}:${at.line}: server "${server.key}"${at === server ? '' : `: "${at.key}"`} ${why}`;
   const fail = (why: string, at: Setting): never => {
@@ -31,16 +34,18 @@ export async function readEntry(server: Setting, source: Source): Promise<Server
   if (!server.isObject) fail('must be an object with "command" or "url".', server);
 
   const settings = membersOf(server).flatMap(flatten).filter(isGiven);
-  if (isOff(settings)) return switchedOff(settings);
+  const disabled = isOff(settings) || isSwitchedOff(source.document, server.key);
+  if (disabled && !source.keepVariables) return switchedOff(settings);
   const scope = scopeOf(settings, source);
   const reading: Reading = {
     root: source.root,
     timeoutUnit: source.dialect.timeoutUnit,
     expand: (text, at) => expand(text, scope, (why) => fail(why, at), at.key.startsWith('args[')),
+    variable: (name, at) => variableValue(name, scope, (why) => fail(why, at)),
     fail,
   };
 
-  const draft: Draft = {};
+  const draft: Draft = disabled ? { disabled } : {};
   const givenBy = new Map<string, Setting>();
   for (const setting of settings) {
     const field = FIELDS.get(setting.key);
@@ -60,7 +65,7 @@ export async function readEntry(server: Setting, source: Source): Promise<Server
   }
 
   const failAt = (name: keyof Draft, why: string): never => fail(why, givenBy.get(name) ?? server);
-  if (draft.envFile) {
+  if (draft.envFile && !source.keepVariables) {
     const text = await readText(draft.envFile, source.maxBytes).catch((error) =>
       failAt('envFile', `is of no use. ${messageOf(error)}`),
     );
@@ -83,7 +88,7 @@ const isOff = (settings: Setting[]): boolean =>
   settings.some(({ key, value }) => (key === 'disabled' && value === true) || (key === 'enabled' && value === false));
 
 /** A server that is off needs none of its variables and has no problems. Only enough to list it is kept. */
-function switchedOff(settings: Setting[]): ServerEntry {
+function switchedOff(settings: Setting[]): ConfigEntry {
   const [command = '', url] = [/^command$/, /^(url|serverUrl|httpUrl)$/].map((name) =>
     settings.flatMap(({ key, value }) => (name.test(key) && typeof value === 'string' ? value : [])).at(0),
   );
@@ -96,34 +101,50 @@ function isSlip(key: string): boolean {
   return [...FIELDS.keys()].some((field) => distance(plain, field.toLowerCase()) <= (field.length > 7 ? 2 : 1));
 }
 
-function scopeOf(settings: Setting[], { dialect, env, root }: Source): Scope {
+function scopeOf(settings: Setting[], { dialect, env, root, keepVariables: keep }: Source): Scope {
   const own = settings.filter(({ key }) => key === 'env').flatMap(membersOf);
-  return { syntax: dialect.variables, env, root, deferred: new Set(own.map(({ key }) => key)), secrets: new Set() };
+  return {
+    syntax: dialect.variables,
+    env,
+    root,
+    deferred: new Set(own.map(({ key }) => key)),
+    secrets: new Set(),
+    keep,
+  };
 }
 
 /** The value of a field that has been given again, or `undefined` if the two cannot both hold. */
 function merge(name: string, earlier: unknown, later: unknown): unknown {
   if (earlier === undefined || earlier === later) return later;
+  if ((name === 'headers' || name === 'oauth') && isObject(earlier) && isObject(later)) return { ...earlier, ...later };
   const addsUp = name === 'autoApprove' || name === 'excludeTools';
   return addsUp ? [earlier, later].flat() : undefined;
 }
 
-function finish(draft: Draft, source: Source, fail: (field: keyof Draft, why: string) => never): ServerEntry {
+function finish(draft: Draft, source: Source, fail: (field: keyof Draft, why: string) => never): ConfigEntry {
   const { command, leadingArgs, args, env, envFile, passEnv, cwd = source.cwd, ...notLocal } = draft;
-  const { httpUrl, url: plainUrl, headers, caFile, transport, ...settings } = notLocal;
+  const { httpUrl, url: plainUrl, headers, caFile, oauth, transport, ...settings } = notLocal;
   const url = httpUrl ?? plainUrl;
   if (command && url && !transport) fail('command', 'and "url" are both given. Keep one of them.');
   if (!command && !url) fail('command', 'needs "command" (a local server) or "url" (a remote one).');
 
   if (transport ? transport === 'stdio' : command) {
     if (!command) return fail('transport', 'says that the server is local, but it has no "command".');
-    return defined({ command, args: leadingArgs?.concat(args ?? []) ?? args, env, passEnv, cwd, ...settings });
+    return defined({
+      command,
+      args: leadingArgs?.concat(args ?? []) ?? args,
+      env,
+      passEnv,
+      cwd,
+      ...(source.keepVariables && { envFile }),
+      ...settings,
+    });
   }
   if (!url) return fail('transport', 'says that the server is remote, but it has no "url".');
   const kind = httpUrl ? 'http' : transport === 'http' || transport === 'sse' ? transport : undefined;
-  return defined({ url, headers, caFile, transport: kind, ...settings });
+  return defined({ url, headers, caFile, oauth, transport: kind, ...settings });
 }
 
-function defined<T extends ServerEntry>(entry: T): T {
+function defined<T extends ConfigEntry>(entry: T): T {
   return Object.fromEntries(Object.entries(entry).filter(([, value]) => value !== undefined)) as T;
 }

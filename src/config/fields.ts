@@ -1,15 +1,20 @@
 import type { LocalServer, RemoteServer } from '../client/index.js';
+import { at } from './document.js';
+import type { CommandSettings } from './entry-types.js';
+import { readLogin } from './login.js';
 import type { Reader } from './values.js';
 import * as read from './values.js';
+import { withHome } from './variables.js';
 
 /** An entry as its fields give it, before it is known to be local or remote. */
-export type Draft = Partial<LocalServer & Omit<RemoteServer, 'transport'>> & {
-  transport?: 'stdio' | 'http' | 'sse' | 'remote';
-  httpUrl?: string;
-  envFile?: string;
-  /** Arguments that were written as part of `command`. */
-  leadingArgs?: string[];
-};
+export type Draft = Partial<LocalServer & Omit<RemoteServer, 'transport'>> &
+  CommandSettings & {
+    transport?: 'stdio' | 'http' | 'sse' | 'remote';
+    httpUrl?: string;
+    envFile?: string;
+    /** Arguments that were written as part of `command`. */
+    leadingArgs?: string[];
+  };
 
 type Field = Reader<Draft>;
 
@@ -26,9 +31,9 @@ const checked =
   };
 
 const command: Field = (setting, reading) => {
-  if (!Array.isArray(setting.value)) return { command: read.withHome(read.filledText(setting, reading)) };
+  if (!Array.isArray(setting.value)) return { command: withHome(read.filledText(setting, reading)) };
   const [program, ...leadingArgs] = read.list(setting, reading);
-  return program ? { command: read.withHome(program), leadingArgs } : reading.fail('is empty.', setting);
+  return program ? { command: withHome(program), leadingArgs } : reading.fail('is empty.', setting);
 };
 
 const transport = to(
@@ -48,6 +53,21 @@ const approvals: Field = (setting, reading) => {
   return setting.value ? { autoApprove: ['*'] } : {};
 };
 
+/** opencode 2 has an object here. */
+const timeout: Field = (setting, reading) => {
+  if (!setting.isObject) return { timeoutMs: read.timeout(setting, reading) };
+  const [startup, execution] = ['startup', 'execution'].map((key) => at(setting, key)[0]);
+  return {
+    ...(startup && { startupTimeoutMs: read.positive(startup, reading) }),
+    ...(execution && { timeoutMs: read.positive(execution, reading) }),
+  };
+};
+
+const named: Reader<string> = (setting, reading) => reading.variable(read.filledText(setting, reading), setting);
+
+const login: Field = (setting, reading) => ({ oauth: readLogin(setting, reading) });
+const loginPart: Field = (setting, reading) => login({ ...setting, isObject: true, value: [setting] }, reading);
+
 /** Every spelling of every field, ours and other products'. */
 export const FIELDS: ReadonlyMap<string, Field> = new Map(
   Object.entries<Field>({
@@ -57,12 +77,25 @@ export const FIELDS: ReadonlyMap<string, Field> = new Map(
     environment: to('env', read.variables),
     envFile: to('envFile', read.path),
     passEnv: to('passEnv', read.list),
+    env_vars: to('passEnv', read.list),
     cwd: to('cwd', read.path),
 
     url: to('url', read.url),
     serverUrl: to('url', read.url),
     httpUrl: to('httpUrl', read.url),
     headers: to('headers', read.headers),
+    http_headers: to('headers', read.headers),
+    env_http_headers: to('headers', read.mapOf(named)),
+    bearer_token_env_var: (setting, reading) => ({ headers: { Authorization: `Bearer ${named(setting, reading)}` } }),
+    requestOptions: (setting, reading) =>
+      at(setting, 'headers').map((headers) => ({ headers: read.headers(headers, reading) }))[0] ?? {},
+    oauth: login,
+    auth: login,
+    scopes: loginPart,
+    oauth_resource: loginPart,
+    oauthResource: loginPart,
+    oauthClientId: loginPart,
+    oauthClientSecret: loginPart,
     caFile: to('caFile', read.path),
 
     type: transport,
@@ -72,10 +105,13 @@ export const FIELDS: ReadonlyMap<string, Field> = new Map(
 
     disabled: checked(read.flag),
     enabled: checked(read.flag),
+    keepAlive: to('keepAlive', read.flag),
     required: to('required', read.flag),
 
     includeTools: to('includeTools', read.list),
     excludeTools: to('excludeTools', read.list),
+    enabled_tools: to('includeTools', read.list),
+    disabled_tools: to('excludeTools', read.list),
     disabledTools: to('excludeTools', read.list),
     autoApprove: approvals,
     alwaysAllow: approvals,
@@ -83,7 +119,10 @@ export const FIELDS: ReadonlyMap<string, Field> = new Map(
     trustAnnotations: to('trustAnnotations', read.flag),
     secrets: to('secrets', read.list),
 
-    timeout: to('timeoutMs', read.timeout),
+    timeout,
+    tool_timeout_sec: to('timeoutMs', read.seconds),
+    startup_timeout_sec: to('startupTimeoutMs', read.seconds),
+    startup_timeout_ms: to('startupTimeoutMs', read.positive),
     timeoutMs: to('timeoutMs', read.positive),
     totalTimeoutMs: to('totalTimeoutMs', read.positive),
     startupTimeoutMs: to('startupTimeoutMs', read.positive),

@@ -1,1 +1,5 @@
+export { type FoundConfigs, findConfigs, findOtherProducts, userConfigPath } from './discovery.js';
+export { editConfig } from './edit.js';
+export type { ConfigEntry, LoginSettings } from './entry-types.js';
 export { type Config, type ConfigOptions, type ConfigProblem, loadConfig, type Origin } from './load.js';
+export { isTrusted, setTrusted } from './trust.js';

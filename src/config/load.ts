@@ -1,10 +1,12 @@
+import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
-import type { ServerEntry } from '../client/index.js';
 import { ToolbayError } from '../errors.js';
 import { closest } from '../suggest.js';
 import { dialectOf, projectOf, serverBlocks } from './dialects.js';
-import { membersOf, parseDocument, readText, type Setting } from './document.js';
+import { at, membersOf, readText, type Setting } from './document.js';
 import { readEntry, type Source } from './entry.js';
+import type { ConfigEntry } from './entry-types.js';
+import { parseDocument } from './syntaxes.js';
 import type { Environment } from './variables.js';
 
 export interface ConfigOptions {
@@ -14,6 +16,8 @@ export interface ConfigOptions {
   env?: Environment;
   /** The largest file. @default 64 MiB */
   maxBytes?: number;
+  /** Gives entries to write into a file, not to run: variables stay, in Toolbay's own syntax. */
+  keepVariables?: boolean;
 }
 
 export interface Origin {
@@ -30,29 +34,36 @@ export interface ConfigProblem {
 
 /** Can be passed to `createClient` as it is. */
 export interface Config {
-  mcpServers: Record<string, ServerEntry>;
+  mcpServers: Record<string, ConfigEntry>;
   /** Where each entry stands, also one that has a problem. */
   origins: Record<string, Origin>;
   /** The entries that were left out, and why. */
   problems: ConfigProblem[];
   /** Fields that were not applied, in entries that load all the same. */
   warnings: string[];
+  /** The model that a file of Toolbay's own names. */
+  model?: string;
 }
 
 /**
  * Reads servers from config files. A bad entry fails only itself, and is listed in `problems`.
  * @throws A `CONFIG` error if a whole file cannot be read, or if a bad entry is `required`.
  */
-export async function loadConfig({ files, env = process.env, maxBytes = 64 << 20 }: ConfigOptions): Promise<Config> {
+export async function loadConfig(options: ConfigOptions): Promise<Config> {
+  const { files, env = process.env, maxBytes = 64 << 20, keepVariables = false } = options;
+  let model: string | undefined;
   const warnings: string[] = [];
   const chosen = new Map<string, { server: Setting; source: Source }>();
   for (const file of files) {
-    const document = parseDocument(file, await readText(file, maxBytes));
+    const document = await parseDocument(file, await readText(file, maxBytes));
     const path = resolve(file);
-    const cwd = projectOf(path);
+    const cwd = projectOf(path) === homedir() ? undefined : projectOf(path);
     const warn = (message: string): void => void warnings.push(message);
-    const source = { file, dialect: dialectOf(path, document), root: cwd ?? dirname(path), cwd, env, maxBytes, warn };
-    for (const server of serversIn(document, file)) {
+    const dialect = dialectOf(path, document);
+    const source = { file, document, dialect, root: cwd ?? dirname(path), cwd, env, maxBytes, keepVariables, warn };
+    const named = dialect.isForeign ? undefined : at(document, 'model')[0]?.value;
+    if (typeof named === 'string') model = named;
+    for (const server of serversIn(document, file, dialect.isForeign)) {
       const earlier = chosen.get(server.key);
       if (earlier?.source === source) {
         warn(`${file}:${server.line}: server "${server.key}" replaces the one on line ${earlier.server.line}.`);
@@ -61,7 +72,7 @@ export async function loadConfig({ files, env = process.env, maxBytes = 64 << 20
     }
   }
 
-  const entries = new Map<string, ServerEntry>();
+  const entries = new Map<string, ConfigEntry>();
   const origins = new Map<string, Origin>();
   const problems: ConfigProblem[] = [];
   for (const [name, { server, source }] of chosen) {
@@ -74,10 +85,10 @@ export async function loadConfig({ files, env = process.env, maxBytes = 64 << 20
       problems.push({ server: name, error });
     }
   }
-  return { mcpServers: Object.fromEntries(entries), origins: Object.fromEntries(origins), problems, warnings };
+  return { mcpServers: Object.fromEntries(entries), origins: Object.fromEntries(origins), problems, warnings, model };
 }
 
-function serversIn(document: Setting, file: string): Setting[] {
+function serversIn(document: Setting, file: string, isForeign: boolean): Setting[] {
   const blocks = serverBlocks(document);
   const members = membersOf(document);
   if (blocks.length === 0) {
@@ -85,6 +96,8 @@ function serversIn(document: Setting, file: string): Setting[] {
     const isEntry = (member: Setting): boolean => membersOf(member).some(({ key }) => /^(command|url)$/.test(key));
     if (document.isObject && members.every(isEntry)) return members;
     const slip = members.find(({ key }) => closest(key, ['mcpServers']));
+    // Such a file has other settings too, and need have no servers.
+    if (!slip && (isForeign || at(document, 'model')[0])) return [];
     const advice = slip ? `Rename "${slip.key}" on line ${slip.line}.` : 'Write { "mcpServers": { "name": { … } } }.';
     throw new ToolbayError('CONFIG', `${file} has no "mcpServers". ${advice}`);
   }

@@ -1,7 +1,7 @@
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import type { Dialect } from './dialects.js';
 import { membersOf, type Setting } from './document.js';
+import { withHome } from './variables.js';
 
 /** What a field's reader needs to know of its entry and file. */
 export interface Reading {
@@ -9,6 +9,8 @@ export interface Reading {
   root: string;
   timeoutUnit: Dialect['timeoutUnit'];
   expand(text: string, at: Setting): string;
+  /** The value of the variable that a setting names. */
+  variable(name: string, at: Setting): string;
   /** `why` follows the field's name in a sentence. It never quotes a value, which may be a secret. */
   fail(why: string, at: Setting): never;
 }
@@ -58,14 +60,17 @@ export function oneOf<T>(meanings: Record<string, T>): Reader<T> {
   };
 }
 
-export const withHome = (path: string): string => path.replace(/^~(?=$|[/\\])/, () => homedir());
-
-export const path: Reader<string> = (setting, reading) => resolve(reading.root, withHome(filledText(setting, reading)));
+export const path: Reader<string> = (setting, reading) => {
+  const written = filledText(setting, reading);
+  return written.startsWith('${') ? written : resolve(reading.root, withHome(written));
+};
 
 export const url: Reader<string> = (setting, reading) => {
   const address = filledText(setting, reading);
   const isWeb = /^https?:\/\//i.test(address) && URL.canParse(address);
-  return isWeb ? address : reading.fail('must be a URL that starts with http:// or https://.', setting);
+  return isWeb || address.includes('${')
+    ? address
+    : reading.fail('must be a URL that starts with http:// or https://.', setting);
 };
 
 export const seconds: Reader<number> = (setting, reading) => Math.ceil(positive(setting, reading) * 1000);

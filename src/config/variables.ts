@@ -1,11 +1,13 @@
+import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { basename, sep } from 'node:path';
+import { basename, resolve, sep } from 'node:path';
+import { messageOf } from '../errors.js';
 import { isSecretName } from '../secrets.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
 const NAME = String.raw`[A-Za-z_]\w*`;
-const dollar = String.raw`(?<escape>\$)?\$\{(?:(?<source>env|input|file):(?!-))?(?<name>[A-Za-z_/~][\w./~-]*)(?::-(?<fallback>[^{}]*))?\}`;
+const dollar = String.raw`(?<escape>\$)?\$\{(?:(?<source>env|input|file):(?!-))?(?<name>(?<=file:)[^{}]+|[A-Za-z_/~][\w./~-]*)(?::-(?<fallback>[^{}]*))?\}`;
 
 /** `${X}`, `${X:-default}`, `${env:X}` and the editors' own, such as `${workspaceFolder}`. */
 export const DOLLAR = new RegExp(dollar, 'g');
@@ -13,6 +15,9 @@ export const DOLLAR = new RegExp(dollar, 'g');
 export const BARE = new RegExp(String.raw`${dollar}|\$(?<bare>${NAME})`, 'g');
 /** `{env:X}`. */
 export const BRACED = /\{(?<source>env|file):(?<name>[^{}]+)\}/g;
+
+/** `${{ secrets.X }}`. */
+export const DOUBLED = /\$\{\{\s*(?<source>secrets|inputs)\.(?<name>[\w-]+)\s*\}\}/g;
 
 export interface Scope {
   syntax: RegExp | null;
@@ -23,6 +28,8 @@ export interface Scope {
   deferred: ReadonlySet<string>;
   /** Collects the values that must not be shown. */
   secrets: Set<string>;
+  /** Writes variables in Toolbay's own syntax instead of filling them in. */
+  keep: boolean;
 }
 
 const BUILT_IN = new Map<string, (root: string) => string>([
@@ -33,27 +40,59 @@ const BUILT_IN = new Map<string, (root: string) => string>([
   ['/', () => sep],
 ]);
 
-/** Replaces each variable once; a value is never expanded again. */
-export function expand(text: string, scope: Scope, fail: (why: string) => never, isArgument: boolean): string {
-  if (!scope.syntax) return text;
-  return text.replace(scope.syntax, (written, ...rest) => {
-    const groups: Record<string, string | undefined> = rest.at(-1);
-    const { source, fallback, bare, name = bare ?? '' } = groups;
-    if (groups.escape) return written.slice(1);
-    if (source && source !== 'env') {
-      return fail(`uses ${written}, which only its own product can fill in. Use an environment variable there.`);
-    }
-    const builtIn = source || bare ? undefined : BUILT_IN.get(name);
-    if (builtIn) return builtIn(scope.root);
+type Fail = (why: string) => never;
 
-    const value = Object.hasOwn(scope.env, name) ? scope.env[name] : undefined;
-    if (!value && fallback !== undefined) return fallback;
-    if (value === undefined) {
-      // Proxies such as mcp-remote take "Authorization:${TOKEN}" as an argument, and fill it in from their own env.
-      if (isArgument && scope.deferred.has(name)) return written;
-      return fail(`uses the variable ${name}, which is not set. Set it in the environment.`);
-    }
-    if (value && isSecretName(name) && !/^(OLD)?PWD$/.test(name)) scope.secrets.add(value);
-    return value;
-  });
+/** Replaces each variable once; a value is never expanded again. */
+export function expand(text: string, scope: Scope, fail: Fail, isArgument: boolean): string {
+  const literal = (part: string): string => (scope.keep ? part.replace(DOLLAR, '$$$&') : part);
+  let [result, position] = ['', 0];
+  for (const match of scope.syntax ? text.matchAll(scope.syntax) : []) {
+    result += literal(text.slice(position, match.index)) + fill(match, scope, fail, isArgument);
+    position = match.index + match[0].length;
+  }
+  return result + literal(text.slice(position));
 }
+
+function fill({ 0: written, groups = {} }: RegExpMatchArray, scope: Scope, fail: Fail, isArgument: boolean): string {
+  const { source, fallback, bare, name = bare ?? '' } = groups;
+  if (groups.escape) return scope.keep ? written : written.slice(1);
+  if (source === 'file') return fileContent(resolve(scope.root, withHome(name)), scope, fail);
+  const builtIn = source || bare ? undefined : BUILT_IN.get(name);
+  if (builtIn) return builtIn(scope.root);
+  // Another product asked the user for this value, and keeps it to itself.
+  const isInput = source !== undefined && source !== 'env';
+  const variable = isInput ? name.toUpperCase().replace(/\W/g, '_') : name;
+  // Proxies such as mcp-remote take "Authorization:${TOKEN}" as an argument, and fill it in from their own env.
+  const isDeferred = isArgument && scope.deferred.has(name) && scope.env[name] === undefined && !scope.keep;
+  if (isDeferred && fallback === undefined) return written;
+  const value = variableValue(
+    variable,
+    scope,
+    (why) => fail(isInput ? `uses ${written}, and so ${why}` : why),
+    fallback,
+  );
+  if (isInput && !scope.keep) scope.secrets.add(value);
+  return value;
+}
+
+export function variableValue(name: string, scope: Scope, fail: Fail, fallback?: string): string {
+  if (scope.keep) return `\${${name}${fallback === undefined ? '' : `:-${fallback}`}}`;
+  const value = Object.hasOwn(scope.env, name) ? scope.env[name] : undefined;
+  if (!value && fallback !== undefined) return fallback;
+  if (value === undefined) return fail(`uses the variable ${name}, which is not set. Set it in the environment.`);
+  if (value && isSecretName(name) && !/^(OLD)?PWD$/.test(name)) scope.secrets.add(value);
+  return value;
+}
+
+function fileContent(path: string, scope: Scope, fail: Fail): string {
+  if (scope.keep) return `\${file:${path}}`;
+  try {
+    const content = readFileSync(path, 'utf8').trim();
+    scope.secrets.add(content);
+    return content;
+  } catch (error) {
+    return fail(`uses a file that cannot be read: ${messageOf(error)}`);
+  }
+}
+
+export const withHome = (path: string): string => path.replace(/^~(?=$|[/\\])/, () => homedir());

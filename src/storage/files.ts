@@ -4,7 +4,7 @@ import { messageOf, ToolbayError } from '../errors.js';
 import { isObject, parseJson } from '../json.js';
 
 export const OWNER_ONLY = 0o600;
-const STALE_LOCK_MS = 10_000;
+const STALE_LOCK_MS = 5000;
 
 export function makePrivateFolder(path: string): void {
   mkdirSync(path, { recursive: true, mode: 0o700 });

@@ -27,6 +27,18 @@ const client = sharedClient({
   includeTools: ['calculate_bmi', 'get_current_time'],
 });
 
+// The smallest models follow an example, where they would not follow an instruction.
+const answered = { type: 'text', text: '20.00' };
+const EXAMPLE = [
+  { role: 'user', content: 'Calculate the BMI for weight_kg 80 and height_m 2.' },
+  {
+    role: 'assistant',
+    content: [{ type: 'tool-call', id: 'a', name: 'calculate_bmi', arguments: { weight_kg: 80, height_m: 2 } }],
+  },
+  { role: 'tool', callId: 'a', name: 'calculate_bmi', result: { content: [answered], text: answered.text } },
+  { role: 'assistant', content: [{ type: 'text', text: 'The BMI is 20.00.' }] },
+];
+
 async function usesTheTool(options, isForced = LIVE_FORCE_CALL) {
   const agent = createAgent({
     client,
@@ -35,9 +47,11 @@ async function usesTheTool(options, isForced = LIVE_FORCE_CALL) {
     toolChoice: isForced ? 'required' : undefined,
     ...options,
   });
-  const { text, messages, usage } = await agent.run('Calculate the BMI for weight_kg 70 and height_m 1.75.');
+  const { text, messages, usage } = await agent.run('Calculate the BMI for weight_kg 70 and height_m 1.75.', {
+    messages: isForced ? EXAMPLE : [],
+  });
   const results = messages.filter(({ role }) => role === 'tool');
-  console.log(options.model, JSON.stringify(messages.slice(2).map(({ content, result }) => content ?? result.text)));
+  console.log(options.model, JSON.stringify(messages.slice(-3).map(({ content, result }) => content ?? result.text)));
   expect(results).toContainEqual(
     expect.objectContaining({
       name: 'calculate_bmi',

@@ -1,0 +1,74 @@
+import { existsSync } from 'node:fs';
+import { applyEdits, createScanner, findNodeAtLocation, modify, type Node, parseTree } from 'jsonc-parser';
+import { ToolbayError } from '../errors.js';
+import { OWNER_ONLY, readIfThere, withLock, writeWhole } from '../storage/files.js';
+import { serverBlocks } from './dialects.js';
+import { at, parseJsonDocument, readText } from './document.js';
+import type { ConfigEntry } from './entry-types.js';
+
+const EMPTY = '{\n  "mcpServers": {}\n}\n';
+const BOM = '\uFEFF';
+
+/**
+ * Changes the servers of a JSON config file, atomically, and keeps its comments and layout.
+ * @param change Gets the names in the file, and gives the entries to set; `undefined` removes one.
+ */
+export function editConfig(
+  file: string,
+  change: (names: string[]) => Record<string, ConfigEntry | undefined>,
+): Promise<void> {
+  return withLock(file, async () => {
+    if (/\.(toml|ya?ml)$/i.test(file))
+      throw new ToolbayError('CONFIG', `Toolbay edits JSON files only. Edit ${file} by hand.`);
+    const isNew = !existsSync(file);
+    const written = isNew ? '' : await readText(file, 64 << 20);
+    let text = written.trim() ? written : EMPTY;
+    const root = parseJsonDocument(file, text);
+    const [block, second] = serverBlocks(root);
+    const key = block?.key ?? 'mcpServers';
+    const isPlain = block
+      ? block.isObject && !second && ['mcpServers', 'servers'].includes(key) && at(root, key)[0]
+      : root.isObject;
+    if (!isPlain)
+      throw new ToolbayError(
+        'CONFIG',
+        `${file} does not keep its servers in one "mcpServers" object. Edit it by hand.`,
+      );
+
+    const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
+    const formattingOptions = {
+      insertSpaces: indent[0] === ' ',
+      tabSize: indent.length,
+      eol: text.includes('\r\n') ? '\r\n' : '\n',
+    };
+    const names = Array.isArray(block?.value) ? block.value.map((server) => server.key) : [];
+    for (const [name, entry] of Object.entries(change(names))) {
+      // New entries go first: after the last one, the library would part it from a comment on its line.
+      text = entry
+        ? applyEdits(text, modify(text, [key, name], entry, { formattingOptions, getInsertionIndex: () => 0 }))
+        : without(text, [key, name]);
+    }
+    const hadBom = readIfThere(file)?.toString('utf8', 0, 3) === BOM;
+    await writeWhole(file, (hadBom ? BOM : '') + text, isNew ? OWNER_ONLY : undefined);
+  });
+}
+
+/** The library's own removal takes the neighbours' comments along. */
+function without(text: string, path: string[]): string {
+  const property = findNodeAtLocation(parseTree(text, [], { allowTrailingComma: true }) as Node, path)?.parent;
+  if (!property) return text;
+  const commaAfter = ({ offset, length }: Node): number => {
+    const scanner = createScanner(text, true);
+    scanner.setPosition(offset + length);
+    scanner.scan();
+    return text[scanner.getTokenOffset()] === ',' ? scanner.getTokenOffset() : -1;
+  };
+  const siblings = property.parent?.children ?? [];
+  const previous = siblings[siblings.indexOf(property) - 1];
+  const comma = commaAfter(property) < 0 && previous ? commaAfter(previous) : commaAfter(property);
+  // Its lines go with it, where it has them to itself.
+  const endsLine = /^,?[ \t]*\r?\n/.test(text.slice(property.offset + property.length));
+  const start = endsLine ? text.slice(0, property.offset).trimEnd().length : property.offset;
+  const edits = [{ offset: start, length: property.offset + property.length - start, content: '' }];
+  return without(applyEdits(text, comma < 0 ? edits : [...edits, { offset: comma, length: 1, content: '' }]), path);
+}
