@@ -5,6 +5,7 @@ export interface LoginSettings {
   clientId?: string;
   clientSecret?: string;
   clientMetadataUrl?: string;
+  issuer?: string;
   scope?: string;
   resource?: string | false;
   redirectUri?: string;

@@ -12,6 +12,7 @@ const PARTS: Record<string, Reader<LoginSettings> | undefined> = {
   clientid: (setting, reading) => ({ clientId: read.filledText(setting, reading) }),
   clientsecret: (setting, reading) => ({ clientSecret: read.filledText(setting, reading) }),
   clientmetadataurl: (setting, reading) => ({ clientMetadataUrl: read.url(setting, reading) }),
+  issuer: (setting, reading) => ({ issuer: read.url(setting, reading) }),
   scope,
   scopes: scope,
   resource: (setting, reading) => ({ resource: setting.value === false ? false : read.filledText(setting, reading) }),

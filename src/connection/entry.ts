@@ -1,3 +1,5 @@
+import type { LookupFunction } from 'node:net';
+import type { ErrorCode, ToolbayError } from '../errors.js';
 import type { Credentials } from '../transport/credentials.js';
 import type { Fetch } from '../transport/web-fetch.js';
 
@@ -58,11 +60,15 @@ export interface AuthContext {
   server: string;
   url: URL;
   /** Follows the entry's proxy and certificate settings, and carries none of its headers. */
-  fetch: Fetch;
+  createFetch(lookup: LookupFunction): Fetch;
   /** Stops the server's time limits while a person logs in. */
   whilePaused<T>(work: () => Promise<T>): Promise<T>;
   /** Has a value hidden in errors and events. */
   hide(secret: string): void;
+  /** @param what Goes on from the server's name. */
+  error(code: ErrorCode, what: string, cause?: unknown): ToolbayError;
+  /** Aborts when the client closes. */
+  signal: AbortSignal;
 }
 
 /** A server behind a URL. */

@@ -20,13 +20,21 @@ export interface RemoteWires {
 
 export function createRemoteWires(settings: RemoteSettings, context: ServerContext, options: WireOptions): RemoteWires {
   const { name, url, hidden, fetch } = settings;
-  const dispatcher = createDispatcher(readCaFile(settings, context));
+  const extraCa = readCaFile(settings, context);
+  const dispatcher = createDispatcher(extraCa);
+  const pools = [dispatcher];
+  const lifetime = new AbortController();
   const plain = fetch ? sendByFetch(fetch) : sendByDispatcher(dispatcher);
   const hide = (secret: string): void => hidden.add(secret);
   const credentials = settings.auth?.({
     server: name,
     url,
-    fetch: fetch ?? createWebFetch(dispatcher),
+    createFetch(lookup) {
+      pools.push(createDispatcher(extraCa, lookup));
+      return fetch ?? createWebFetch(pools.at(-1));
+    },
+    error: (code, what, cause) => context.reporter.error(code, what, cause),
+    signal: lifetime.signal,
     whilePaused: (work) => context.clock.whilePaused(work),
     hide,
   });
@@ -34,7 +42,11 @@ export function createRemoteWires(settings: RemoteSettings, context: ServerConte
   const headers = { 'user-agent': `toolbay/${VERSION}`, ...settings.headers };
   return {
     create: (kind) => new (kind === 'sse' ? LegacySseWire : StreamableHttpWire)({ ...options, url, headers, sendHttp }),
-    close: () => dispatcher.destroy(),
+    async close() {
+      lifetime.abort();
+      await credentials?.settled?.();
+      await Promise.all(pools.map((pool) => pool.destroy()));
+    },
   };
 }
 

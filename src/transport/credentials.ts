@@ -12,6 +12,8 @@ export interface Credentials {
   recover?(response: Response, signed: Record<string, string>, refusals: number): Promise<boolean>;
   /** Hears of a new `DPoP-Nonce`, on any reply. */
   onNonce?(nonce: string, url: URL): void;
+  /** Resolves once nothing is under way that must not be cut off, such as a token's rotation. */
+  settled?(): Promise<unknown>;
 }
 
 export function withCredentials(

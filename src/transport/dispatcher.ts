@@ -1,4 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
+import type { LookupFunction } from 'node:net';
 import type { Dispatcher } from 'undici';
 import EnvHttpProxyAgent from 'undici/lib/dispatcher/env-http-proxy-agent.js';
 
@@ -6,11 +7,11 @@ import EnvHttpProxyAgent from 'undici/lib/dispatcher/env-http-proxy-agent.js';
  * A connection pool that follows the proxy variables.
  * @param extraCa PEM certificates to trust besides the usual ones.
  */
-export function createDispatcher(extraCa?: string): Dispatcher {
+export function createDispatcher(extraCa?: string, lookup?: LookupFunction): Dispatcher {
   const tls = extraCa === undefined ? {} : { ca: [...usualAuthorities(), extraCa] };
   // Streams may be quiet for hours; every request has its own deadline above.
   return new EnvHttpProxyAgent({
-    connect: tls,
+    connect: { ...tls, ...(lookup && { lookup }) },
     requestTls: tls,
     proxyTunnel: false,
     headersTimeout: 0,

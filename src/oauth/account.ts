@@ -1,0 +1,96 @@
+// Logging in and out ahead of any client.
+import { readFileSync } from 'node:fs';
+import type { AuthContext, RemoteServer } from '../client/index.js';
+import { ToolbayError } from '../errors.js';
+import { Secrets } from '../secrets.js';
+import { networkFault } from '../transport/network-fault.js';
+import { guardedFetch } from './guarded-fetch.js';
+import { type Login, Logins } from './logins.js';
+import type { OAuthOptions } from './options.js';
+import { fileTokenStore } from './store.js';
+
+type Server = string | URL | Pick<RemoteServer, 'url' | 'headers' | 'caFile' | 'fetch'>;
+type AccountOptions = OAuthOptions & { signal?: AbortSignal };
+
+async function open(
+  server: Server,
+  options: AccountOptions,
+): Promise<{ context: AuthContext; logins: Logins; headers?: RemoteServer['headers'] }> {
+  const {
+    url: address,
+    caFile,
+    fetch,
+    headers,
+  } = typeof server === 'string' || server instanceof URL ? ({ url: server } as RemoteServer) : server;
+  if (!/^https?:/i.test(String(address)) || !URL.canParse(String(address)))
+    throw new ToolbayError('CONFIG', 'A login needs an http:// or https:// URL.');
+  const [{ createDispatcher }, { createWebFetch }] = await Promise.all([
+    import('../transport/dispatcher.js'),
+    import('../transport/web-fetch.js'),
+  ]);
+  const url = new URL(address);
+  const secrets = new Secrets();
+  const context: AuthContext = {
+    server: url.host,
+    url,
+    createFetch: (lookup) => fetch ?? createWebFetch(createDispatcher(caFile && readFileSync(caFile, 'utf8'), lookup)),
+    whilePaused: (work) => work(),
+    hide: (secret) => secrets.add(secret),
+    error: (code, what) => new ToolbayError(code, secrets.hide(`Server "${url.host}" ${what}`), { server: url.host }),
+    signal: options.signal ?? new AbortController().signal,
+  };
+  return { context, headers, logins: new Logins(options.store ?? fileTokenStore(), url, options.clientId) };
+}
+
+/** Logs in now, whatever tokens there are, and saves the new ones. */
+export async function login(server: Server, options: AccountOptions): Promise<void> {
+  const { context, logins, headers } = await open(server, options);
+  const [{ Keeper }, { challengeIn }] = await Promise.all([import('./keeper.js'), import('./flow.js')]);
+  // A refusal says where the metadata is, and which scope to ask for.
+  const response = await guardedFetch(context, [])(context.url, {
+    method: 'POST',
+    headers: { ...headers, 'content-type': 'application/json', accept: 'application/json, text/event-stream' },
+    body: '{"jsonrpc":"2.0","id":0,"method":"ping"}',
+  }).catch((error: unknown) => {
+    throw context.error('CONNECT', networkFault(error, context.url).message);
+  });
+  await new Keeper(context, options, logins).logIn(challengeIn(response));
+}
+
+/** Deletes the saved login, and asks for its tokens to be revoked. `revoked` says whether that was confirmed. */
+export async function logout(
+  server: Server,
+  options: AccountOptions = {},
+): Promise<{ wasLoggedIn: boolean; revoked: boolean }> {
+  const { context, logins } = await open(server, options);
+  const saved = await logins.exclusively(async () => {
+    const current = await logins.current();
+    await logins.forget();
+    return current;
+  });
+  return {
+    wasLoggedIn: saved?.tokens !== undefined,
+    revoked: saved !== undefined && (await revoke(saved, context, options)),
+  };
+}
+
+async function revoke(
+  { revocationEndpoint, tokens, client }: Login,
+  context: AuthContext,
+  options: OAuthOptions,
+): Promise<boolean> {
+  if (!revocationEndpoint || !tokens) return false;
+  const { clientId = client?.client_id ?? '', clientSecret = client?.client_secret } = options;
+  const body = new URLSearchParams({ token: tokens.refresh_token ?? tokens.access_token, client_id: clientId });
+  const headers: Record<string, string> = {};
+  if (clientSecret && client?.token_endpoint_auth_method === 'client_secret_post')
+    body.set('client_secret', clientSecret);
+  else if (clientSecret)
+    headers.authorization = `Basic ${btoa([clientId, clientSecret].map(encodeURIComponent).join(':'))}`;
+  const response = await guardedFetch(context, [options.issuer])(revocationEndpoint, {
+    method: 'POST',
+    headers,
+    body,
+  }).catch(() => undefined);
+  return response?.ok ?? false;
+}

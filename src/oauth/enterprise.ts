@@ -1,0 +1,34 @@
+import type { AssertionRequest } from './options.js';
+
+export interface EnterpriseOptions {
+  /** The token endpoint of the company's identity provider. */
+  tokenEndpoint: string;
+  /** The user's ID token from that provider. */
+  idToken: string | (() => string | Promise<string>);
+  /** The client's identity at that provider. */
+  clientId: string;
+  clientSecret?: string;
+}
+
+/** For enterprise-managed authorization: has the identity provider vouch for the user. Fits `assertion`. */
+export function enterpriseAssertion({
+  idToken,
+  ...provider
+}: EnterpriseOptions): (request: AssertionRequest) => Promise<string> {
+  return async ({ issuer, resource, scope }) => {
+    const [{ requestJwtAuthorizationGrant }, { createWebFetch }] = await Promise.all([
+      import('@modelcontextprotocol/client'),
+      import('../transport/web-fetch.js'),
+    ]);
+    const token = typeof idToken === 'string' ? idToken : await idToken();
+    const grant = await requestJwtAuthorizationGrant({
+      ...provider,
+      idToken: token,
+      audience: issuer,
+      resource,
+      scope,
+      fetchFn: createWebFetch(),
+    });
+    return grant.jwtAuthGrant;
+  };
+}

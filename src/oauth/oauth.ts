@@ -1,0 +1,73 @@
+import type { Auth, AuthContext } from '../client/index.js';
+import { ToolbayError } from '../errors.js';
+import type { Credentials } from '../transport/credentials.js';
+import type { Keeper } from './keeper.js';
+import { Logins } from './logins.js';
+import { isService, type OAuthOptions } from './options.js';
+import { fileTokenStore } from './store.js';
+
+/**
+ * Logs in to a server when it asks, and keeps the tokens fresh.
+ * @example createClient({ url, auth: oauth({ onLogin: openBrowser }) })
+ */
+export function oauth(options: OAuthOptions = {}): Auth {
+  if ((options.grant === 'client_credentials' || options.clientSecret || options.privateKey) && !options.clientId) {
+    throw new ToolbayError('CONFIG', 'These OAuth settings need a "clientId" too.');
+  }
+  const store = options.store ?? (isService(options) ? new Map<string, string>() : fileTokenStore());
+  return (context) => onFirstNeed(context, options, new Logins(store, context.url, options.clientId));
+}
+
+/** Most servers need no login, and should not pay for its code. */
+function onFirstNeed(context: AuthContext, options: OAuthOptions, logins: Logins): Credentials {
+  let keeper: Keeper | undefined;
+  let isKnown: Promise<unknown> | undefined;
+  const load = async (): Promise<Keeper> => {
+    const { Keeper } = await import('./keeper.js');
+    keeper ??= new Keeper(context, options, logins);
+    return keeper;
+  };
+  return {
+    async sign(request) {
+      isKnown ??= logins.current();
+      return keeper || (await isKnown) ? (keeper ?? (await load())).sign(request) : {};
+    },
+    async recover(response, signed, refusals) {
+      const own = await load();
+      // Another process may have logged in since.
+      return (
+        (!signed.authorization &&
+          refusals === 1 &&
+          'authorization' in (await own.sign({ method: 'POST', url: context.url }))) ||
+        own.recover(response, signed, refusals)
+      );
+    },
+    onNonce: (nonce, url) => keeper?.onNonce(nonce, url),
+    settled: async () => keeper?.settled(),
+  };
+}
+
+/**
+ * Sends a token that you already have.
+ * @param token A function is asked before each request, and once more, with `true`, if the server refuses its token.
+ */
+export function bearer(token: string | ((wasRefused: boolean) => string | Promise<string>)): Auth {
+  if (!token) throw new ToolbayError('CONFIG', 'bearer() got no token. Is its variable set?');
+  return () => {
+    let replacement: string | undefined;
+    const ask = async (wasRefused: boolean): Promise<string> =>
+      (typeof token === 'string' ? token : await token(wasRefused)).trim();
+    return {
+      async sign() {
+        const value = replacement ?? (await ask(false));
+        replacement = undefined;
+        return { authorization: `Bearer ${value}` };
+      },
+      async recover({ status }, signed, refusals) {
+        if (status !== 401 || refusals > 1) return false;
+        replacement = await ask(true);
+        return signed.authorization !== `Bearer ${replacement}`;
+      },
+    };
+  };
+}

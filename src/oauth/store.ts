@@ -1,0 +1,26 @@
+import { createHash } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { OWNER_ONLY, readIfThere, withLock, writeWhole } from '../storage/files.js';
+import { folderOf } from '../storage/folders.js';
+
+/** One user's logins, as text by key. A `Map` fits. */
+export interface TokenStore {
+  get(key: string): string | undefined | null | Promise<string | undefined | null>;
+  set(key: string, value: string): unknown;
+  delete(key: string): unknown;
+  /** Runs `work` while no other process holds this key. Needed where processes share the store. */
+  lock?<T>(key: string, work: () => Promise<T>): Promise<T>;
+}
+
+/** One owner-only file for each key, replaced atomically. */
+export function fileTokenStore(folder = folderOf('data', 'tokens')): TokenStore {
+  const pathOf = (key: string): string =>
+    join(folder, `${createHash('sha256').update(key).digest('hex').slice(0, 32)}.json`);
+  return {
+    get: (key) => readIfThere(pathOf(key))?.toString(),
+    set: (key, value) => writeWhole(pathOf(key), value, OWNER_ONLY),
+    delete: (key) => rmSync(pathOf(key), { force: true }),
+    lock: (key, work) => withLock(pathOf(key), work),
+  };
+}
