@@ -15,7 +15,8 @@ const mayImport = {
   models: ['storage', 'transport', 'formats'],
   agent: ['schema', 'storage', 'client', 'formats', 'search', 'models'],
   demo: ['transport'],
-  cli: ['schema', 'storage', 'demo'],
+  daemon: ['storage', 'transport', 'connection', 'client'],
+  cli: ['schema', 'storage', 'demo', 'daemon'],
 };
 // The CLI sees these parts only as an application does, through their entry points.
 const publicEntries = /^(config|oauth|formats|search|agent)\/index\.js$/;

@@ -2,6 +2,7 @@ export type {
   Client,
   Completion,
   CompletionRequest,
+  KnownTools,
   ListOptions,
   Prompt,
   PromptResult,

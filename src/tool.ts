@@ -15,7 +15,8 @@ export interface Tool extends McpTool {
 }
 
 /** An MCP tool result. A tool's own failure is a result too, with `isError`. */
-export interface ToolResult extends CallToolResult {
+export interface ToolResult<Structured = unknown> extends CallToolResult {
+  structuredContent?: Structured;
   /** The result's text, one block a line; or its structured content as JSON, where it has no text. */
   text: string;
 }

@@ -15,8 +15,18 @@ export interface CommandRow {
   load: () => Promise<{ run: Run }>;
 }
 
-const SERVER_FLAGS = ['config', 'server', 'useUv', 'serverDir', 'verbose'] as const;
-const MODEL_FLAGS = ['model', 'baseUrl', 'system', 'yes', 'allow', 'maxSteps'] as const;
+const SERVER_FLAGS = ['config', 'server', 'useUv', 'serverDir', 'keepAlive', 'verbose'] as const;
+const CONTEXT_FLAGS = ['maxOutputTokens', 'contextTokens', 'toolSearch', 'pin', 'embed'] as const;
+const MODEL_FLAGS = [
+  'model',
+  'baseUrl',
+  'system',
+  'yes',
+  'allow',
+  'maxSteps',
+  'allowDownload',
+  ...CONTEXT_FLAGS,
+] as const;
 
 export const DEFAULT_COMMAND = 'chat';
 
@@ -25,7 +35,7 @@ export const COMMANDS: readonly CommandRow[] = [
     name: 'chat',
     words: '[server...]',
     summary: 'Chat with a model that can use the tools (the default command)',
-    flags: [...SERVER_FLAGS, ...MODEL_FLAGS],
+    flags: [...SERVER_FLAGS, ...MODEL_FLAGS, 'continue', 'resume'],
     examples: [
       'chat http://127.0.0.1:8083/mcp',
       'chat server.py --use-uv',
@@ -37,9 +47,17 @@ export const COMMANDS: readonly CommandRow[] = [
     name: 'ask',
     words: '[question...]',
     summary: 'Print one answer; piped input is added to the question',
-    flags: [...SERVER_FLAGS, ...MODEL_FLAGS, 'json'],
+    flags: [...SERVER_FLAGS, ...MODEL_FLAGS, 'outputSchema', 'json'],
     examples: ['ask "What does report.pdf say?"', 'ask "Add these notes to the report" --allow "edit_*" < notes.txt'],
     load: () => import('./commands/ask.js'),
+  },
+  {
+    name: 'batch',
+    words: '<input>',
+    summary: 'Answer many questions at once; run it again to go on',
+    flags: [...SERVER_FLAGS, ...MODEL_FLAGS, 'output', 'outputSchema', 'concurrency'],
+    examples: ['batch questions.jsonl -o answers.jsonl --concurrency 8', 'batch prompts.txt -o answers.jsonl --yes'],
+    load: () => import('./commands/batch.js'),
   },
   {
     name: 'servers',
@@ -52,8 +70,8 @@ export const COMMANDS: readonly CommandRow[] = [
     name: 'tools',
     words: '[server-or-tool]',
     summary: "List the tools, or show one tool's details",
-    flags: [...SERVER_FLAGS, 'json'],
-    examples: ['tools', 'tools demo', 'tools demo.calculate_bmi'],
+    flags: [...SERVER_FLAGS, 'search', 'limit', 'embed', 'allowDownload', 'json'],
+    examples: ['tools', 'tools demo', 'tools demo.calculate_bmi', 'tools --search "read a document"'],
     load: () => import('./commands/tools.js'),
   },
   {
@@ -99,6 +117,86 @@ export const COMMANDS: readonly CommandRow[] = [
     flags: [...SERVER_FLAGS, 'timeout', 'saveDir', 'json'],
     examples: ['prompt git.review focus=naming diff=@change.patch'],
     load: () => import('./commands/prompt.js'),
+  },
+  {
+    name: 'add',
+    words: '<name> <url-or-command...>',
+    summary: 'Add a server to your config',
+    flags: ['config', 'project', 'env', 'header', 'useUv', 'keepAlive'],
+    examples: [
+      'add docs https://example.com/mcp',
+      'add files -- npx -y @modelcontextprotocol/server-filesystem ~/notes',
+    ],
+    load: () => import('./commands/add.js'),
+  },
+  {
+    name: 'remove',
+    words: '<name...>',
+    summary: 'Remove servers from your config',
+    flags: ['config', 'project'],
+    examples: ['remove files'],
+    load: () => import('./commands/remove.js'),
+  },
+  {
+    name: 'import',
+    words: '[product-or-file...]',
+    summary: "Copy servers from other products' configs; with no argument, show what there is",
+    flags: ['config', 'project'],
+    examples: ['import', 'import "Claude Desktop"', 'import .vscode/mcp.json'],
+    load: () => import('./commands/import.js'),
+  },
+  {
+    name: 'trust',
+    summary: "Trust this folder's config and .env, as they are now",
+    flags: ['revoke'],
+    examples: ['trust', 'trust --revoke'],
+    load: () => import('./commands/trust.js'),
+  },
+  {
+    name: 'doctor',
+    summary: 'Say why a server or the model does not work',
+    flags: [...SERVER_FLAGS, 'model', 'baseUrl', 'json'],
+    examples: ['doctor'],
+    load: () => import('./commands/doctor.js'),
+  },
+  {
+    name: 'login',
+    words: '<server>',
+    summary: 'Log in to a remote server',
+    flags: ['config', 'browser'],
+    examples: ['login docs', 'login https://example.com/mcp --no-browser'],
+    load: () => import('./commands/login.js'),
+  },
+  {
+    name: 'logout',
+    words: '<server>',
+    summary: "Delete a server's saved login",
+    flags: ['config'],
+    examples: ['logout docs'],
+    load: () => import('./commands/logout.js'),
+  },
+  {
+    name: 'types',
+    summary: 'Write TypeScript declarations that make callTool check the tools',
+    flags: [...SERVER_FLAGS, 'output'],
+    examples: ['types -o tools.d.ts'],
+    load: () => import('./commands/types.js'),
+  },
+  {
+    name: 'daemon',
+    words: '<status-or-stop>',
+    summary: 'Show or stop the process that holds keep-alive servers',
+    flags: ['json'],
+    examples: ['daemon status', 'daemon stop'],
+    load: () => import('./commands/daemon.js'),
+  },
+  {
+    name: 'completion',
+    words: '<shell>',
+    summary: 'Print the completion script for bash, zsh or fish',
+    flags: [],
+    examples: ['completion bash >> ~/.bashrc'],
+    load: () => import('./commands/completion.js'),
   },
   {
     name: 'demo',

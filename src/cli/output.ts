@@ -1,4 +1,5 @@
 // Data goes to stdout, and everything else to stderr.
+import { hideCredentials } from './credentials.js';
 import { stderrStyle } from './style.js';
 import { safeJson, safeText } from './terminal-text.js';
 
@@ -8,7 +9,7 @@ export function print(rendered: string): void {
 }
 
 export function printJson(value: unknown): void {
-  print(safeJson(value));
+  print(safeJson(value, 2, hideCredentials));
 }
 
 export function printNote(text: string): void {

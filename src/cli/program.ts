@@ -11,7 +11,7 @@ Examples:
   toolbay call calculate_bmi weight_kg=70 height_m=1.75
   toolbay ask "What does report.pdf say?"
 
-With no --server or --config, commands use the built-in demo server.
+With no server configured, commands use the built-in demo server.
 Exit codes: 0 done, 1 failed, 2 usage or config, 3 cannot connect, 4 login needed, 130 interrupted.`;
 
 /** Runs the command that `argv` names, and ends the process with its exit code. */
@@ -64,11 +64,11 @@ function optionOf({ usage, help, repeatable, number }: FlagRow): Option {
  * mistyped command for a server to run.
  */
 function commandFirst(argv: string[]): string[] {
-  const valued = Object.values(FLAGS).flatMap(({ usage }) => (usage.endsWith('>') ? usage.split(/,? /) : []));
+  const valued = Object.values(FLAGS).flatMap(({ usage }) => (/[>\]]$/.test(usage) ? usage.split(/,? /) : []));
   for (let at = 0; at < argv.length; at++) {
     const word = argv[at] ?? '';
     if (['-h', '--help', '-V', '--version'].includes(word)) return [word];
-    if (valued.includes(word)) at++;
+    if (valued.includes(word) && !argv[at + 1]?.startsWith('--')) at++;
     if (word.startsWith('-')) continue;
     const looksLikeServer = /[./\\]/.test(word);
     if (looksLikeServer) break;

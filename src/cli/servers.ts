@@ -1,22 +1,16 @@
-// The one place where flags become a client.
+// The one place where a set of servers becomes a client.
 import { fileURLToPath } from 'node:url';
-import { type Client, type ClientOptions, createClient, type ServerEntry, type ToolbayError } from '../index.js';
+import { type ConfigEntry, findOtherProducts } from '../config/index.js';
+import type { Client, ClientOptions, ToolbayError } from '../index.js';
+import type { OAuthOptions } from '../oauth/index.js';
 import { usageError } from './failure.js';
 import type { Flags } from './flags.js';
 import { onExit } from './lifetime.js';
 import { printNote, printWarning } from './output.js';
 import { TroubleReport, traceEvent } from './server-events.js';
-import { parseServerSpec } from './server-spec.js';
+import { readSetup, type Setup } from './setup.js';
 
-interface Configured {
-  mcpServers: Record<string, ServerEntry>;
-  /** Where the entries from config files stand. */
-  origins: Record<string, { file: string; line: number }>;
-  /** The entries that could not be read. */
-  problems: { server?: string; error: ToolbayError }[];
-}
-
-export interface Servers extends Omit<Configured, 'mcpServers'> {
+export interface Servers extends Pick<Setup, 'origins' | 'problems'> {
   client: Client;
   /** Warns now, rather than at exit, of the servers that have failed. Does nothing for a caller with `onEvent`. */
   reportFailures(): void;
@@ -24,45 +18,57 @@ export interface Servers extends Omit<Configured, 'mcpServers'> {
   close(): Promise<void>;
 }
 
-export interface OpenOptions extends ClientOptions {
-  /** Servers given as positional arguments. */
-  specs?: readonly string[];
+export interface OpenOptions extends Pick<ClientOptions, 'onEvent' | 'onElicit'> {
+  /** Read from the flags unless it is given. */
+  setup?: Setup;
   /** Set where the caller shows `problems` itself. */
   showsProblems?: boolean;
+  onLogin?: OAuthOptions['onLogin'];
 }
 
 // Every part of the bundle lies in the same folder as its entry point.
-const DEMO: ServerEntry = {
+export const PROGRAM = fileURLToPath(new URL('toolbay.js', import.meta.url));
+
+const DEMO: ConfigEntry = {
   command: process.execPath,
-  args: [fileURLToPath(new URL('toolbay.js', import.meta.url)), 'demo'],
+  args: [PROGRAM, 'demo'],
   passEnv: ['TOOLBAY_DEMO_GEOCODING_URL', 'TOOLBAY_DEMO_FORECAST_URL'],
 };
 
 /** Opens a client, which connects on first use. With `onEvent`, showing errors and warnings is up to the caller. */
 export async function openServers(flags: Flags, options: OpenOptions = {}): Promise<Servers> {
-  const { specs = [], showsProblems, onEvent, ...clientOptions } = options;
-  const typed = [...(flags.server ?? []), ...specs].map((spec) => parseServerSpec(spec, flags));
-  const { mcpServers, origins, problems } = await readConfigs(flags.config);
-  for (const { name, entry } of typed) mcpServers[freeName(name, mcpServers)] = entry;
-
-  if (Object.keys(mcpServers).length === 0) {
-    if (flags.config) throw nothingUsable(flags.config, problems);
-    printNote('No server is configured, so this is the built-in demo server. Use --server or --config for your own.');
-    mcpServers.demo = DEMO;
-  }
+  const { setup = await readSetup(flags), showsProblems, onEvent, onElicit, onLogin } = options;
+  const { origins, problems, lone } = setup;
+  const isEmpty = Object.keys(setup.mcpServers).length === 0;
+  if (isEmpty && (flags.config || problems.length > 0)) throw nothingUsable(setup);
+  if (isEmpty) printNote(`No server is configured, so this is the built-in demo server. ${waysToAdd()}`);
   if (!showsProblems) for (const { error } of problems) printWarning(error.message);
 
+  const entries = isEmpty ? { demo: { ...DEMO, keepAlive: flags.keepAlive } } : setup.mcpServers;
+  const plan = {
+    entries,
+    lone,
+    loginCommand: ['toolbay login', ...(flags.config ?? []).map((file) => `--config ${file}`)].join(' '),
+    origins,
+  };
   const troubles = new TroubleReport();
-  const lone = typed.length === 1 && !flags.config ? typed[0]?.entry : undefined;
-  const client = createClient(lone ?? { mcpServers }, {
-    ...clientOptions,
+  const clientOptions: ClientOptions = {
+    onElicit,
     traffic: flags.verbose,
     onEvent: (event) => {
       if (flags.verbose) traceEvent(event);
       if (onEvent) onEvent(event);
       else troubles.add(event);
     },
-  });
+  };
+  const isKept = Object.values<ConfigEntry>(entries).some(({ keepAlive, disabled }) => keepAlive && !disabled);
+  const client = isKept
+    ? await (await import('../daemon/remote-client.js')).connectToDaemon(
+        [PROGRAM, 'daemon', 'run'],
+        plan,
+        clientOptions,
+      )
+    : await (await import('./own-client.js')).ownClient(plan, clientOptions, onLogin);
   const close = async (): Promise<void> => {
     troubles.flush();
     await client.close();
@@ -72,20 +78,15 @@ export async function openServers(flags: Flags, options: OpenOptions = {}): Prom
   return { client, origins, problems, reportFailures: () => troubles.flush(), close };
 }
 
-async function readConfigs(files: string[] | undefined): Promise<Configured> {
-  if (!files) return { mcpServers: {}, origins: {}, problems: [] };
-  const { loadConfig } = await import('../config/index.js');
-  const { mcpServers, origins, problems } = await loadConfig({ files });
-  return { mcpServers: { ...mcpServers }, origins, problems };
+function waysToAdd(): string {
+  const products = [...new Set(findOtherProducts().map(({ product }) => product))];
+  return products.length > 0
+    ? `To use the servers of ${products.join(' or ')}, run: toolbay import`
+    : 'Add your own with "toolbay add", --server or --config.';
 }
 
-function nothingUsable(files: string[], problems: Configured['problems']): ToolbayError {
+export function nothingUsable({ files, problems }: Setup): ToolbayError {
   const reasons = problems.map(({ error }) => error.message).join('\n');
-  return usageError(reasons || `There are no servers in ${files.join(', ')}. Add one under "mcpServers".`);
-}
-
-function freeName(wanted: string, taken: object): string {
-  let name = wanted;
-  for (let count = 2; name in taken; count++) name = `${wanted}-${count}`;
-  return name;
+  const where = files.length > 0 ? `There are no servers in ${files.join(', ')}.` : 'No server is configured.';
+  return usageError(reasons || `${where} Add one with "toolbay add", or give --server.`);
 }

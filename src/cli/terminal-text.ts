@@ -19,9 +19,9 @@ export function safeLine(text: string, most = Number.POSITIVE_INFINITY): string 
 }
 
 /** JSON that is safe to show and loses nothing: what `safeText` would remove is written as `\u` escapes. */
-export function safeJson(value: unknown, indent = 2): string {
+export function safeJson(value: unknown, indent = 2, replacer?: (key: string, value: unknown) => unknown): string {
   const escaped = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  return (JSON.stringify(value, null, indent) ?? 'null').replace(CONTROL, escaped);
+  return (JSON.stringify(value, replacer, indent) ?? 'null').replace(CONTROL, escaped);
 }
 
 export function indented(text: string, margin = '  '): string {

@@ -15,7 +15,33 @@ import type { Tool, ToolResult } from '../tool.js';
 /** A URL, one server's entry, or many servers by name. A string is always a URL, never a command. */
 export type Target = string | URL | ServerEntry | { mcpServers: Readonly<Record<string, ServerEntry>> };
 
-export type SafeResult = { success: true; result: ToolResult } | { success: false; error: ToolbayError };
+/** The file that `toolbay types` writes adds each tool here, by name. */
+// biome-ignore lint/suspicious/noEmptyInterface: it is filled in by declaration merging
+export interface KnownTools {}
+
+/** A name that is only known at run time is never refused, and neither is any while no tools are known. */
+type NameOf<Tools, Name> = string extends Name
+  ? Name
+  : [keyof Tools] extends [never]
+    ? Name
+    : Name extends keyof Tools
+      ? Name
+      : keyof Tools;
+type ArgumentsOf<Tools, Name> = Name extends keyof Tools
+  ? Tools[Name] extends { input: infer Input }
+    ? Input
+    : never
+  : Record<string, unknown>;
+type CallOf<Tools, Name, Args = ArgumentsOf<Tools, Name>> =
+  Record<never, never> extends Args ? [args?: Args, options?: RequestOptions] : [args: Args, options?: RequestOptions];
+type ResultOf<Tools, Name> = Name extends keyof Tools
+  ? Tools[Name] extends { output: infer Output }
+    ? ToolResult<Output>
+    : ToolResult
+  : ToolResult;
+
+export type SafeResult<Result = ToolResult> =
+  { success: true; result: Result } | { success: false; error: ToolbayError };
 
 export type Resource = McpResource & { server: string };
 export type ResourceTemplate = ResourceTemplateType & { server: string };
@@ -57,7 +83,7 @@ export interface Subscription extends AsyncDisposable {
   close(): Promise<void>;
 }
 
-export interface Client extends AsyncDisposable {
+export interface Client<Tools = KnownTools> extends AsyncDisposable {
   /**
    * The tools of every server that works. The same tool objects come back for as long as a server's list is
    * unchanged, so they can key a cache; do not change them.
@@ -69,9 +95,15 @@ export interface Client extends AsyncDisposable {
    * Checks the arguments and calls a tool.
    * @param name A name from `listTools`, `server.tool`, `server:tool`, or a bare name that only one server has.
    */
-  callTool(name: string, args?: Record<string, unknown>, options?: RequestOptions): Promise<ToolResult>;
+  callTool<Name extends string>(
+    name: NameOf<Tools, Name>,
+    ...call: CallOf<Tools, Name>
+  ): Promise<ResultOf<Tools, Name>>;
   /** As `callTool`, but never throws. A tool's own failure is a `TOOL_ERROR` that carries the result. */
-  safeCallTool(name: string, args?: Record<string, unknown>, options?: RequestOptions): Promise<SafeResult>;
+  safeCallTool<Name extends string>(
+    name: NameOf<Tools, Name>,
+    ...call: CallOf<Tools, Name>
+  ): Promise<SafeResult<ResultOf<Tools, Name>>>;
 
   listResources(options?: ListOptions): Promise<Resource[]>;
   listResourceTemplates(options?: ListOptions): Promise<ResourceTemplate[]>;

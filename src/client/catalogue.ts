@@ -1,5 +1,5 @@
 import { untilAborted } from '../abort.js';
-import type { Listing } from '../connection/listing.js';
+import { Listing } from '../connection/listing.js';
 import type { Server } from '../connection/server.js';
 import { type ErrorCode, ToolbayError } from '../errors.js';
 import { didYouMean } from '../suggest.js';
@@ -32,17 +32,13 @@ export class Catalogue<Own extends { name: string }, Named extends { name: strin
   readonly #members: Members;
   readonly #kind: Kind<Own, Named>;
   readonly #indexes = new WeakMap<Own[], Index<Own, Named>>();
-  /** Names as callers have spelled them. Replaced whenever any list changes. */
-  #routes = new Map<string, Route<Own, Named>>();
+  /** Names as callers have spelled them, which hold until any list or server changes. */
+  #routes = { byName: new Map<string, Route<Own, Named>>(), changes: 0, servers: [] as Server[] };
 
   constructor(members: Members, kind: Kind<Own, Named>) {
     this.#members = members;
     this.#kind = kind;
   }
-
-  readonly forgetRoutes = (): void => {
-    this.#routes = new Map();
-  };
 
   async list(options: ListOptions = {}): Promise<Named[]> {
     const all = await this.#members.gather(
@@ -57,7 +53,14 @@ export class Catalogue<Own extends { name: string }, Named extends { name: strin
 
   /** The route, if this name was found before and nothing has changed since. */
   remembered(name: string): Route<Own, Named> | undefined {
-    return this.#routes.get(name);
+    return this.#currentRoutes().get(name);
+  }
+
+  #currentRoutes(): Map<string, Route<Own, Named>> {
+    const [{ changes }, servers] = [Listing, this.#members.active];
+    if (this.#routes.changes !== changes || this.#routes.servers !== servers)
+      this.#routes = { byName: new Map(), changes, servers };
+    return this.#routes.byName;
   }
 
   /** Connects only the servers that the name could mean. */
@@ -73,7 +76,7 @@ export class Catalogue<Own extends { name: string }, Named extends { name: strin
       if (!route) throw this.#unknown(name);
       const known = this.#kind.listingOf(route.server).known;
       const isCurrent = known && this.#indexes.get(known)?.byName.get(route.named.name) === route;
-      if (isCurrent) this.#routes.set(name, route);
+      if (isCurrent) this.#currentRoutes().set(name, route);
       return route;
     });
   }
@@ -81,7 +84,6 @@ export class Catalogue<Own extends { name: string }, Named extends { name: strin
   /** @param refresh Left out, a list is used however old it is. */
   async #index(server: Server, refresh?: boolean): Promise<Index<Own, Named>> {
     const listing = this.#kind.listingOf(server);
-    listing.onChange = this.forgetRoutes;
     const items = (refresh === undefined && listing.known) || (await listing.load(refresh));
     const index = this.#indexes.get(items) ?? this.#build(server, items);
     this.#indexes.set(items, index);

@@ -1,5 +1,5 @@
 import type { ClientOptions } from '../connection/options.js';
-import type { Client, Target } from './api.js';
+import type { Client, KnownTools, Target } from './api.js';
 import { Members } from './members.js';
 import { Prompts } from './prompts.js';
 import { resourceMethods } from './resources.js';
@@ -11,18 +11,20 @@ import { Tools } from './tools.js';
  * await using mcp = createClient('http://127.0.0.1:8083/mcp');
  * const { text } = await mcp.callTool('calculate_bmi', { weight_kg: 70, height_m: 1.75 });
  */
-export function createClient(target: Target, options: ClientOptions = {}): Client {
-  const members = new Members(target, options);
+export function createClient<Tools = KnownTools>(target: Target, options: ClientOptions = {}): Client<Tools> {
+  return clientOf(new Members(target, options)) as Client<Tools>;
+}
+
+export function clientOf(members: Members): Client {
   const tools = new Tools(members);
   const prompts = new Prompts(members);
-  members.onChange = tools.catalogue.forgetRoutes;
   const close = (): Promise<void> => members.close();
   return {
     listTools: (options) => tools.catalogue.list(options),
     getTool: async (name, options) =>
       (tools.catalogue.remembered(name) ?? (await tools.catalogue.find(name, options?.signal))).named,
-    callTool: (name, args, options) => tools.call(name, args, options),
-    safeCallTool: (name, args, options) => tools.safeCall(name, args, options),
+    callTool: tools.call.bind(tools),
+    safeCallTool: tools.safeCall.bind(tools),
     ...resourceMethods(members),
     listPrompts: (options) => prompts.catalogue.list(options),
     getPrompt: (name, args, options) => prompts.get(name, args, options),

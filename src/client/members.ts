@@ -4,7 +4,7 @@ import type { ServerEntry } from '../connection/entry.js';
 import type { ClientOptions } from '../connection/options.js';
 import { Reporter } from '../connection/reporter.js';
 import { Server } from '../connection/server.js';
-import { settingsOf } from '../connection/settings.js';
+import { type Settings, settingsOf } from '../connection/settings.js';
 import type { ServerStatus } from '../connection/status.js';
 import { ToolbayError } from '../errors.js';
 import { isObject } from '../json.js';
@@ -15,22 +15,26 @@ import type { ListOptions, Target } from './api.js';
 /** How long a listing waits for one server once another has answered. */
 const PATIENCE_MS = 10_000;
 
+/** Gives a server that outlives the client, or nothing for one that the client should start itself. */
+type Lender = (settings: Settings) => Server | undefined;
+
 /** A client's servers. */
 export class Members {
   /** The enabled servers, in the order given. */
   active: Server[] = [];
   /** The server of a lone target, whose names have no prefix. */
   readonly lone?: Server;
-  /** Hears that a server has come or gone. */
-  onChange?: () => void;
   readonly #options: ClientOptions;
+  readonly #lend?: Lender;
+  readonly #borrowed = new WeakSet<Server>();
   /** A status stands for an entry that is disabled or cannot be used. */
   readonly #entries = new Map<string, Server | ServerStatus>();
   readonly #closing = new Set<Promise<void>>();
   #closed?: ToolbayError;
 
-  constructor(target: Target, options: ClientOptions) {
+  constructor(target: Target, options: ClientOptions, lend?: Lender) {
     this.#options = options;
+    this.#lend = lend;
     if (!isObject(target) || !('mcpServers' in target)) {
       this.add(loneName(target), target);
       this.lone = this.active[0];
@@ -58,10 +62,12 @@ export class Members {
       this.#entries.set(name, { name, state: 'disabled', target: '', transport: transportOf(entry) });
       return;
     }
-    const server = new Server(settingsOf(name, entry, this.#options), this.#options);
+    const settings = settingsOf(name, entry, this.#options);
+    const borrowed = this.#lend?.(settings);
+    if (borrowed) this.#borrowed.add(borrowed);
+    const server = borrowed ?? new Server(settings, this.#options);
     this.#entries.set(name, server);
     this.active = [...this.active, server];
-    this.onChange?.();
   }
 
   async remove(name: string): Promise<void> {
@@ -69,7 +75,6 @@ export class Members {
     this.#entries.delete(name);
     if (!(entry instanceof Server)) return;
     this.active = this.active.filter((server) => server !== entry);
-    this.onChange?.();
     const closing = entry.close(entry.reporter.error('CLOSED', 'was removed from the client.'));
     this.#closing.add(closing);
     await closing.finally(() => this.#closing.delete(closing));
@@ -135,7 +140,8 @@ export class Members {
   async close(): Promise<void> {
     this.#closed ??= new ToolbayError('CLOSED', 'The client is closed. Create a new one to go on.');
     const reason = this.#closed;
-    await Promise.all([...this.#closing, ...this.active.map((server) => server.close(reason))]);
+    const own = this.active.filter((server) => !this.#borrowed.has(server));
+    await Promise.all([...this.#closing, ...own.map((server) => server.close(reason))]);
   }
 
   async #patiently<Item>(server: Server, answer: Promise<Item[]>, firstAnswer: Promise<unknown>): Promise<Item[]> {

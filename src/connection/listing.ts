@@ -8,8 +8,8 @@ export interface Fetched<Item> {
 
 /** One of a server's lists, kept until it changes. An unchanged list stays the same array. */
 export class Listing<Item> {
-  /** Hears that `known` has changed. */
-  onChange?: () => void;
+  /** Counts the changes to every list, so that whatever was derived from some of them is checked in one step. */
+  static changes = 0;
   readonly #fetch: () => Promise<Fetched<Item>>;
   #items?: Item[];
   #isValid = false;
@@ -42,12 +42,12 @@ export class Listing<Item> {
   invalidate(): void {
     this.#isValid = false;
     this.#fetching = undefined;
-    this.onChange?.();
+    Listing.changes++;
   }
 
   #keep({ items, freshForMs }: Fetched<Item>): Item[] {
     const kept = this.#items && isDeepStrictEqual(items, this.#items) ? this.#items : items;
-    if (kept !== this.#items) this.onChange?.();
+    if (kept !== this.#items) Listing.changes++;
     [this.#items, this.#isValid, this.#freshUntil] = [kept, true, performance.now() + freshForMs];
     return kept;
   }

@@ -32,7 +32,9 @@ export class ToolCaller {
 
   /** What is wrong with the arguments, if anything. */
   check(args: unknown): ToolbayError | undefined {
-    const problem = isObject(args) ? this.#checkInput(args) : 'they must be an object';
+    const problem = isObject(args)
+      ? this.#checkInput(args) && this.#checkInput(this.#withoutOptionalNulls(args))
+      : 'they must be an object';
     if (problem === undefined) return undefined;
     const { settings } = this.#context;
     const message = settings.hidden.hide(`Invalid arguments for "${this.#tool.name}": ${problem}`);
@@ -59,6 +61,14 @@ export class ToolCaller {
     );
     if (this.#checkOutput && !result.isError) this.#reportMismatch(result, this.#checkOutput);
     return result;
+  }
+
+  /** Callers and many servers take `null` for "not given", so that is the server's to judge. It is sent as it is. */
+  #withoutOptionalNulls(args: JsonObject): JsonObject {
+    const { required } = this.#tool.inputSchema;
+    const isKept = ([name, value]: [string, unknown]): boolean =>
+      value !== null || (Array.isArray(required) && required.includes(name));
+    return Object.fromEntries(Object.entries(args).filter(isKept));
   }
 
   /** The result still reaches the caller: the tool has run, and its text is often all that is needed. */

@@ -83,7 +83,7 @@ async function revoke(
   const { clientId = client?.client_id ?? '', clientSecret = client?.client_secret } = options;
   const body = new URLSearchParams({ token: tokens.refresh_token ?? tokens.access_token, client_id: clientId });
   const headers: Record<string, string> = {};
-  if (clientSecret && client?.token_endpoint_auth_method === 'client_secret_post')
+  if (clientSecret && Reflect.get(client ?? {}, 'token_endpoint_auth_method') === 'client_secret_post')
     body.set('client_secret', clientSecret);
   else if (clientSecret)
     headers.authorization = `Basic ${btoa([clientId, clientSecret].map(encodeURIComponent).join(':'))}`;

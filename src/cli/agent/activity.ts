@@ -14,6 +14,7 @@ type ResultEvent = Extract<AgentEvent, { type: 'tool-result' }>;
 
 export function showTrouble(event: AgentEvent): void {
   if (event.type === 'warning') printWarning(event.message);
+  if (event.type === 'summary') printNote("The conversation neared the model's window, and goes on from a summary.");
   if (event.type === 'retry') printWarning(`${event.message} Trying again in ${duration(event.delayMs)}.`);
 }
 

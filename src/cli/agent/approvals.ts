@@ -1,19 +1,15 @@
 import type { ApprovalRequest, Approve } from '../../agent/index.js';
 import type { Tool } from '../../index.js';
 import { matchesAny } from '../../patterns.js';
+import type { Terminal } from '../chat/terminal.js';
 import type { Flags } from '../flags.js';
 import { printNote, printWarning } from '../output.js';
 import { displayName } from '../render-tools.js';
 import { stderrStyle } from '../style.js';
 import { indented, safeJson, safeLine } from '../terminal-text.js';
 
-/** Someone at a terminal. The answer is `undefined` if the question was withdrawn or the input has ended. */
-export interface Person {
-  answer(question: string, signal?: AbortSignal): Promise<string | undefined>;
-}
-
 /** Read-only tools and those that the flags allow run. A person is asked about the rest; without one they are refused. */
-export function approvals({ yes, allow = [] }: Flags, person?: Person): Approve {
+export function approvals({ yes, allow = [] }: Flags, person?: Terminal): Approve {
   if (yes) return 'all';
   // Whole definitions, so that "always" lapses when a server changes its tool.
   const alwaysAllowed = new Set<string>();
@@ -30,7 +26,7 @@ export function approvals({ yes, allow = [] }: Flags, person?: Person): Approve 
     }
     const definition = JSON.stringify(tool);
     if (alwaysAllowed.has(definition)) return true;
-    const choice = await ask(person, request);
+    const choice = await person.exclusively(() => ask(person, request));
     if (choice === 'always') alwaysAllowed.add(definition);
     return choice !== 'no';
   };
@@ -48,7 +44,7 @@ function refusal(tool: Tool): string {
 }
 
 async function ask(
-  person: Person,
+  person: Terminal,
   { tool, arguments: args, signal }: ApprovalRequest,
 ): Promise<'once' | 'always' | 'no'> {
   const heading = stderrStyle.yellow(`The model wants to run ${safeLine(displayName(tool))} with:`);

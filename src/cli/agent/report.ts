@@ -14,6 +14,8 @@ export interface CallReport {
 /** What came of one question, for a program to read. */
 export interface Report {
   answer: string;
+  /** The validated answer, with an output schema. */
+  output?: unknown;
   calls: CallReport[];
   usage?: Usage;
   model: string;
@@ -37,7 +39,12 @@ export async function answerQuestion(agent: Agent, question: string, options: Ru
   try {
     const result = await agent.run(question, { ...options, onEvent });
     const shortfall = shortfallOf(result);
-    return { ...report, answer: result.text, error: shortfall && new ToolbayError('MODEL', shortfall) };
+    return {
+      ...report,
+      answer: result.text,
+      output: result.output,
+      error: shortfall && new ToolbayError('MODEL', shortfall),
+    };
   } catch (error) {
     return { ...report, error };
   }

@@ -1,78 +1,145 @@
-import type { Agent, AgentEvent, Approve, Message } from '../../agent/index.js';
-import { ToolbayError } from '../../errors.js';
+import type { Agent, AgentEvent, Approve, Message, UserMessage } from '../../agent/index.js';
+import { messageOf, ToolbayError } from '../../errors.js';
+import type { ContentBlock } from '../../index.js';
 import { activityView } from '../agent/activity.js';
-import { agentFor, chosenModel, shortfallOf } from '../agent/setup.js';
+import { agentFor, shortfallOf, WAYS_TO_A_MODEL } from '../agent/setup.js';
 import type { Flags } from '../flags.js';
-import { printNote } from '../output.js';
+import { printNote, printWarning } from '../output.js';
+import { hasTerminal } from '../person.js';
 import type { Servers } from '../servers.js';
 import { safeText } from '../terminal-text.js';
 import type { Lines } from './lines.js';
+import { MarkdownStream } from './markdown.js';
+import { SavedConversation } from './saved.js';
+
+export interface ChatParts {
+  servers: Servers;
+  /** Reads the config again, and connects afresh. */
+  reopen(): Promise<Servers>;
+  flags: Flags;
+  approve: Approve;
+  lines: Lines;
+  saved: SavedConversation;
+}
 
 /** The model and what has been said with it. */
 export class Conversation {
-  readonly servers: Servers;
-  readonly flags: Flags;
-  readonly #approve: Approve;
-  readonly #lines: Lines;
+  servers: Servers;
+  flags: Flags;
+  saved: SavedConversation;
+  readonly #parts: ChatParts;
   #agent?: Agent;
-  #messages: Message[] = [];
+  #cannotSave = false;
 
-  constructor(servers: Servers, flags: Flags, approve: Approve, lines: Lines) {
-    this.servers = servers;
-    this.flags = flags;
-    this.#approve = approve;
-    this.#lines = lines;
-    if (chosenModel(flags) !== undefined) this.#agent = agentFor(servers.client, flags, approve);
-  }
-
-  get model(): string | undefined {
-    return this.#agent?.model;
+  constructor(parts: ChatParts) {
+    this.#parts = parts;
+    ({ servers: this.servers, flags: this.flags, saved: this.saved } = parts);
+    if (this.flags.model) this.useModel(this.flags.model);
   }
 
   useModel(model: string): void {
     const providerOf = (id = ''): string | undefined => id.split('/')[0];
+    const given = this.#parts.flags;
     // Another provider's key must not go to the address that was given for this one.
-    const baseUrl = providerOf(model) === providerOf(chosenModel(this.flags)) ? this.flags.baseUrl : undefined;
-    this.#agent = agentFor(this.servers.client, { ...this.flags, model, baseUrl }, this.#approve);
+    const flags = {
+      ...given,
+      model,
+      baseUrl: providerOf(model) === providerOf(given.model) ? given.baseUrl : undefined,
+    };
+    this.#agent = agentFor(this.servers.client, flags, this.#parts.approve);
+    this.flags = flags;
+  }
+
+  async reload(): Promise<void> {
+    const previous = this.servers;
+    this.servers = await this.#parts.reopen();
+    await previous.close();
+    if (this.flags.model) this.useModel(this.flags.model);
   }
 
   clear(): void {
-    this.#messages = [];
+    this.saved = new SavedConversation();
+  }
+
+  /** Each `@server:uri` in the question brings that resource along. */
+  async ask(question: string, signal: AbortSignal): Promise<void> {
+    const { client } = this.servers;
+    const blocks: ContentBlock[] = [{ type: 'text', text: question }];
+    for (const [, server, uri = ''] of question.matchAll(/(?<=^|\s)@([^\s:]+):(\S*[^\s.,;:!?)])/g)) {
+      if (!client.servers().some(({ name }) => name === server)) continue;
+      const listed = (await client.listResources({ server, signal })).find(({ name }) => name === uri);
+      const { contents } = await client.readResource(listed?.uri ?? uri, { server, signal });
+      blocks.push(...contents.map((resource) => ({ type: 'resource' as const, resource })));
+    }
+    return this.run(blocks.length > 1 ? blocks : question, question, signal);
   }
 
   /** Streams the answer. What a stopped or failed turn got done stays in the conversation. */
-  async ask(question: string, signal: AbortSignal): Promise<void> {
-    const agent = this.#agent ?? agentFor(this.servers.client, this.flags, this.#approve);
-    const starting = this.servers.client.servers().filter(({ state }) => state === 'connecting');
+  async run(
+    question: UserMessage['content'],
+    title: string,
+    signal: AbortSignal,
+    before: Message[] = [],
+  ): Promise<void> {
+    const { servers, flags, saved } = this;
+    const isOffer = !this.#agent && hasTerminal();
+    if (isOffer) printNote(`${WAYS_TO_A_MODEL}\n\nToolbay can run a small model on this computer now.`);
+    const agent =
+      this.#agent ?? agentFor(servers.client, { ...flags, model: isOffer ? 'local' : undefined }, this.#parts.approve);
+    const starting = servers.client.servers().filter(({ state }) => state === 'connecting');
     if (starting.length > 0) printNote(`Waiting for ${starting.map(({ name }) => name).join(', ')} to start…`);
 
-    const show = turnView(this.flags);
+    const show = turnView(flags);
     const onEvent = (event: AgentEvent): void => {
-      // A question that the provider refuses would otherwise fail every later turn too.
-      if (event.type === 'done' && (event.steps > 0 || event.stopReason !== 'error')) this.#messages = event.messages;
-      this.#lines.above(() => show(event));
+      this.#save(() => saved.note(event));
+      this.#parts.lines.above(() => show(event));
     };
-    const shortfall = shortfallOf(await agent.run(question, { messages: this.#messages, signal, onEvent }));
+    this.#save(() => saved.noteQuestion(question, title));
+    const shortfall = shortfallOf(
+      await agent.run(question, { messages: [...saved.messages, ...before], signal, onEvent }),
+    );
+    if (isOffer) this.useModel('local');
     if (shortfall) throw new ToolbayError('MODEL', shortfall);
+  }
+
+  /** A full disk is no reason to stop talking. */
+  #save(write: () => void): void {
+    try {
+      write();
+    } catch (error) {
+      if (!this.#cannotSave) printWarning(`The conversation is not being saved: ${messageOf(error)}`);
+      this.#cannotSave = true;
+    }
   }
 }
 
 /** The model's text goes to stdout as it comes, and the rest to stderr, each on lines of its own. */
 function turnView(flags: Flags): (event: AgentEvent) => void {
   const showActivity = activityView(flags);
-  let midLine = false;
+  const answer = process.stdout.isTTY && process.env.TERM !== 'dumb' ? new MarkdownStream() : plainStream();
   let previous: AgentEvent['type'] | undefined;
   return (event) => {
-    if (event.type === 'text') {
-      const text = safeText(event.text);
-      process.stdout.write(text);
-      if (text) midLine = !text.endsWith('\n');
-    } else if (event.type !== 'reasoning' || previous !== 'reasoning') {
-      if (midLine) process.stdout.write('\n');
-      midLine = false;
+    if (event.type === 'text') answer.write(event.text);
+    else if (event.type !== 'reasoning' || previous !== 'reasoning') {
+      answer.end();
       if (event.type === 'reasoning' && process.stderr.isTTY) printNote('Thinking…');
       showActivity(event);
     }
     previous = event.type;
+  };
+}
+
+function plainStream(): Pick<MarkdownStream, 'write' | 'end'> {
+  let midLine = false;
+  return {
+    write(piece) {
+      const text = safeText(piece);
+      process.stdout.write(text);
+      if (text) midLine = !text.endsWith('\n');
+    },
+    end() {
+      if (midLine) process.stdout.write('\n');
+      midLine = false;
+    },
   };
 }

@@ -8,8 +8,10 @@ import { renderResult } from '../render-content.js';
 import { renderServers, type ServerRow } from '../render-lists.js';
 import { displayName, renderToolDetails, renderTools } from '../render-tools.js';
 import { requestOptions } from '../request-options.js';
+import { safeLine } from '../terminal-text.js';
 import { parseArguments } from '../tool-arguments.js';
 import type { Conversation } from './conversation.js';
+import { promptNamed, runPrompt } from './server-prompts.js';
 
 /** `rest` is the line after the command's name. */
 type Action = (chat: Conversation, rest: string, signal: AbortSignal) => Promise<void> | void;
@@ -23,12 +25,13 @@ interface SlashCommand {
   run: Action | 'quit';
 }
 
-export const SLASH_COMMANDS: readonly SlashCommand[] = [
+const SLASH_COMMANDS: readonly SlashCommand[] = [
   { name: 'servers', summary: 'List the servers and their state', bare: true, run: servers },
   { name: 'tools', words: '[server or tool]', summary: 'List the tools, or describe one', bare: true, run: tools },
   { name: 'call', words: 'tool [name=value...]', summary: 'Call a tool yourself, with no model', run: call },
   { name: 'model', words: '[provider/id]', summary: 'Show or change the model', run: model },
-  { name: 'clear', summary: 'Forget the conversation', run: clear },
+  { name: 'reload', summary: 'Read the config again, and reconnect', run: reload },
+  { name: 'clear', summary: 'Start a new conversation', run: clear },
   { name: 'help', summary: 'Show this list', run: help },
   { name: 'quit', summary: 'Leave; so does Ctrl-D', bare: true, run: 'quit' },
   { name: 'exit', summary: 'Leave', bare: true, run: 'quit' },
@@ -36,13 +39,25 @@ export const SLASH_COMMANDS: readonly SlashCommand[] = [
 
 /** The command that a line gives. A line that starts with a path, such as /etc/hosts, is a question. */
 export function commandIn(line: string): { run: SlashCommand['run']; rest: string } | undefined {
-  const [, word, rest = ''] = /^\/([\w-]*)(?:\s+(.*))?$/s.exec(line) ?? [];
+  const [, word, rest = ''] = /^\/([^\s/]*)(?:\s+(.*))?$/s.exec(line) ?? [];
   const typed = (word ?? line).toLowerCase();
   const command = SLASH_COMMANDS.find(({ name, bare }) => name === typed && (bare || word !== undefined));
   if (command) return { run: command.run, rest };
   if (word === undefined) return undefined;
-  const names = SLASH_COMMANDS.map(({ name }) => `/${name}`);
+  return { run: (chat, rest, signal) => serverPrompt(chat, word, rest, signal), rest };
+}
+
+async function serverPrompt(chat: Conversation, word: string, rest: string, signal: AbortSignal): Promise<void> {
+  const prompts = await chat.servers.client.listPrompts({ signal });
+  const prompt = promptNamed(prompts, word);
+  if (prompt) return runPrompt(chat, prompt, rest, signal);
+  const names = [...SLASH_COMMANDS.map(({ name }) => name), ...prompts.map(displayName)].map((name) => `/${name}`);
   throw usageError(`There is no command /${word}.${didYouMean(`/${word}`, names)} /help lists them.`);
+}
+
+async function reload(chat: Conversation, _: string, signal: AbortSignal): Promise<void> {
+  await chat.reload();
+  printNote(`Reloaded: ${(await chat.servers.client.listTools({ signal })).length} tools.`);
 }
 
 async function servers(
@@ -87,7 +102,7 @@ async function call({ servers: { client }, flags }: Conversation, rest: string, 
 
 function model(chat: Conversation, id: string): void {
   if (id) chat.useModel(id);
-  printNote(`Model: ${chat.model ?? requireModel(chat.flags)}`);
+  printNote(`Model: ${requireModel(chat.flags)}`);
 }
 
 function clear(chat: Conversation): void {
@@ -95,14 +110,24 @@ function clear(chat: Conversation): void {
   printNote('The conversation starts afresh.');
 }
 
-function help(): void {
-  const rows = SLASH_COMMANDS.map(({ name, words = '', summary }) => `${`/${name} ${words}`.padEnd(28)}${summary}`);
-  print([...rows, 'Anything else goes to the model. Ctrl-C stops a turn, and Tab completes.'].join('\n'));
+async function help({ servers: { client } }: Conversation, _: string, signal: AbortSignal): Promise<void> {
+  const row = (usage: string, summary: string): string => `${`/${usage}`.padEnd(27)} ${summary}`;
+  print(SLASH_COMMANDS.map(({ name, words = '', summary }) => row(`${name} ${words}`, summary)).join('\n'));
+  print('Anything else goes to the model; @server:uri attaches a resource. Ctrl-C stops a turn, and Tab completes.');
+  for (const prompt of await client.listPrompts({ signal })) {
+    const usage = [displayName(prompt), ...(prompt.arguments ?? []).map(({ name }) => name)].join(' ');
+    print(row(safeLine(usage), safeLine(prompt.description ?? '', 80)));
+  }
 }
 
-/** Completes a command's name, and a tool's name after the commands that take one. */
-export function complete(line: string, toolNames: readonly string[]): [matches: string[], typed: string] {
+export type Names = Record<'tools' | 'prompts' | 'resources', string[]>;
+
+/** Completes a command, a prompt, a resource after "@", and a tool after the commands that take one. */
+export function complete(line: string, { tools, prompts, resources }: Names): [matches: string[], typed: string] {
   const tool = /^\/(?:call|tools) +(\S*)$/.exec(line)?.[1];
-  const candidates = tool === undefined ? SLASH_COMMANDS.map(({ name }) => `/${name} `) : toolNames;
-  return [candidates.filter((candidate) => candidate.startsWith(tool ?? line)), tool ?? line];
+  const resource = /(?<=^|\s)@\S*$/.exec(line)?.[0];
+  const commands = [...SLASH_COMMANDS.map(({ name }) => name), ...prompts].map((name) => `/${name} `);
+  const typed = tool ?? resource ?? line;
+  const candidates = tool !== undefined ? tools : resource ? resources : commands;
+  return [candidates.filter((candidate) => candidate.startsWith(typed)), typed];
 }

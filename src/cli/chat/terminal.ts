@@ -11,28 +11,25 @@ const BREAK = '␤';
 
 type Press = [text: string | undefined, key?: Key];
 
-export const hasTerminal = (): boolean => stdin.isTTY === true && stderr.isTTY === true;
-
 /**
  * Line editing. From the first prompt on it holds the keyboard, so that keys typed during a turn neither garble the
  * output nor answer a question that was not yet asked: they wait for the next chat prompt.
  */
 export class Terminal implements Lines {
-  readonly #completer?: Completer;
-  #history: string[] = [];
+  completer?: Completer;
+  /** Newest first. */
+  history: string[] = [];
+  #turn: Promise<unknown> = Promise.resolve();
+  #isListening = false;
   #typedAhead: Press[] = [];
   #pasted?: string;
   #editor?: Interface;
   #state: 'unused' | 'open' | 'closed' = 'unused';
 
-  constructor(completer?: Completer) {
-    this.#completer = completer;
-  }
-
   async next(): Promise<string | undefined> {
     if (this.#state === 'closed') return undefined;
-    const editor = this.#edit(stderrStyle.cyan('> '), { history: this.#history, completer: this.#completer });
-    editor.on('history', (history) => (this.#history = history));
+    const editor = this.#edit(stderrStyle.cyan('> '), { history: this.history, completer: this.completer });
+    editor.on('history', (history) => (this.history = history));
     editor.on('SIGINT', () => {
       if (!editor.line) return interrupt();
       editor.write(null, { ctrl: true, name: 'e' });
@@ -45,7 +42,28 @@ export class Terminal implements Lines {
 
   async answer(question: string, signal?: AbortSignal): Promise<string | undefined> {
     if (this.#state === 'closed' || signal?.aborted) return undefined;
-    return this.#lineOf(this.#edit(question, { signal }).on('SIGINT', interrupt));
+    // A server can ask while the chat's own prompt waits, which comes back afterwards.
+    const waiting = this.#editor;
+    if (waiting) stderr.write('\r\x1b[J');
+    const answer = await this.#lineOf(this.#edit(question, { signal }).on('SIGINT', interrupt));
+    this.#editor = waiting;
+    waiting?.prompt(true);
+    return answer;
+  }
+
+  /** Runs one dialogue at a time, so that an answer cannot land on another's question. */
+  exclusively<T>(dialogue: () => Promise<T>): Promise<T> {
+    const done = this.#turn.then(dialogue);
+    this.#turn = done.catch(() => {});
+    return done;
+  }
+
+  /** Gives the keyboard back until the next question. */
+  release(): void {
+    if (this.#state !== 'open') return;
+    holdKeyboard(false);
+    stdin.pause();
+    this.#state = 'unused';
   }
 
   above(write: () => void): void {
@@ -96,8 +114,11 @@ export class Terminal implements Lines {
 
   #open(): void {
     this.#state = 'open';
-    emitKeypressEvents(stdin);
     holdKeyboard(true);
+    stdin.resume();
+    if (this.#isListening) return;
+    this.#isListening = true;
+    emitKeypressEvents(stdin);
     onExit(() => this.close());
     stdin.on('end', () => this.close());
     stdin.on('keypress', (text: string | undefined, key: Key) => {

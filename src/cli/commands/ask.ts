@@ -1,33 +1,39 @@
 import type { AgentEvent } from '../../agent/index.js';
 import { activityView, showTrouble } from '../agent/activity.js';
 import { approvals } from '../agent/approvals.js';
+import { forms } from '../agent/forms.js';
 import { answerQuestion, reportAsJson } from '../agent/report.js';
-import { agentFor, requireModel } from '../agent/setup.js';
-import { hasTerminal, Terminal } from '../chat/terminal.js';
+import { agentFor, outputSchemaOf, requireModel, withModel } from '../agent/setup.js';
 import { usageError } from '../failure.js';
 import type { Flags } from '../flags.js';
 import { readText } from '../input.js';
 import { exitSignal } from '../lifetime.js';
 import { print, printJson, printNote } from '../output.js';
+import { terminalIfAny } from '../person.js';
 import { openServers } from '../servers.js';
+import { readSetup } from '../setup.js';
 import { safeText } from '../terminal-text.js';
 
 const SILENT_INPUT_MS = 3000;
 
-export async function run(words: string[], flags: Flags): Promise<void> {
+export async function run(words: string[], given: Flags): Promise<void> {
+  const setup = await readSetup(given);
+  const flags = await withModel(given, setup);
   requireModel(flags);
+  const output = await outputSchemaOf(flags);
   const question = [words.join(' '), await pipedText()].filter((part) => part.trim()).join('\n\n');
   if (!question) throw usageError('There is no question. Give one, as in: toolbay ask "What time is it?"');
 
-  const { client } = await openServers(flags);
-  const terminal = hasTerminal() ? new Terminal() : undefined;
+  const terminal = await terminalIfAny();
+  const { client } = await openServers(flags, { setup, onElicit: terminal && forms(terminal) });
   const agent = agentFor(client, flags, approvals(flags, terminal));
   const show = process.stderr.isTTY || flags.verbose ? activityView(flags) : showTrouble;
   const onEvent = terminal ? (event: AgentEvent) => terminal.above(() => show(event)) : show;
-  const report = await answerQuestion(agent, question, { signal: exitSignal, onEvent });
+  const report = await answerQuestion(agent, question, { signal: exitSignal, onEvent, output });
 
   if (flags.json) printJson(reportAsJson(report));
-  else print(safeText(report.answer));
+  else if (output && !report.error) printJson(report.output);
+  else if (!output) print(safeText(report.answer));
   if (report.error) throw report.error;
 }
 

@@ -5,6 +5,21 @@ import { openServers } from '../servers.js';
 
 export async function run([name]: string[], flags: Flags): Promise<void> {
   const { client } = await openServers(flags);
+  if (flags.search !== undefined) {
+    const { createToolSearch } = await import('../../search/index.js');
+    const { downloadOptions } = await import('../downloads.js');
+    const search = createToolSearch(await client.listTools({ server: name }), {
+      embed: flags.embed,
+      ...downloadOptions(flags),
+    });
+    printList(
+      await search.search(flags.search, { limit: flags.limit ?? 10 }),
+      renderTools,
+      'tools that fit',
+      flags.json,
+    );
+    return;
+  }
   if (name === undefined || client.servers().some((server) => server.name === name)) {
     printList(await client.listTools({ server: name }), renderTools, 'tools', flags.json);
     return;

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { messageOf, ToolbayError } from '../../errors.js';
 import { folderOf } from '../../storage/folders.js';
@@ -45,7 +46,12 @@ export async function loadEngine(named: string, contextTokens: number, options: 
           options.onDownload?.({ what: name, doneBytes: downloadedSize, totalBytes: totalSize }),
       }));
     const llama = await runtime.getLlama({ build: 'never', logLevel: 'disabled', progressLogs: false });
-    const context = await (await llama.loadModel({ modelPath })).createContext({ contextSize: { max: contextTokens } });
+    // The runtime would use at least four threads, which on fewer cores is dozens of times slower.
+    const threads = Math.min(llama.cpuMathCores, availableParallelism());
+    const context = await (await llama.loadModel({ modelPath })).createContext({
+      contextSize: { max: contextTokens },
+      threads,
+    });
     const sequence = context.getSequence();
     return { llama, sequence, chat: new runtime.LlamaChat({ contextSequence: sequence }) };
   } catch (cause) {

@@ -29,8 +29,9 @@ export type HistoryItem =
   { type: 'system' | 'user'; text: string } | { type: 'model'; response: (string | FunctionCall)[] };
 
 export interface Llama {
+  cpuMathCores: number;
   loadModel(options: { modelPath: string }): Promise<{
-    createContext(options: { contextSize: { max: number } }): Promise<{ getSequence(): Sequence }>;
+    createContext(options: { contextSize: { max: number }; threads: number }): Promise<{ getSequence(): Sequence }>;
   }>;
   createGrammarForJsonSchema(schema: JsonObject): Promise<unknown>;
 }

@@ -1,0 +1,92 @@
+// Asks, in the terminal, what a server wants to know from the user.
+import { messageOf } from '../../errors.js';
+import type { ClientOptions } from '../../index.js';
+import { isObject, type JsonObject } from '../../json.js';
+import { createCheck } from '../../schema/check.js';
+import type { Terminal } from '../chat/terminal.js';
+import { printNote, printWarning } from '../output.js';
+import { confirm } from '../person.js';
+import { safeJson, safeLine, safeText } from '../terminal-text.js';
+
+type Elicit = NonNullable<ClientOptions['onElicit']>;
+type Answer = Awaited<ReturnType<Elicit>>;
+
+export function forms(terminal: Terminal): Elicit {
+  return (request, { server, signal }) =>
+    terminal.exclusively(async (): Promise<Answer> => {
+      process.stderr.write(`The server ${safeLine(server)} asks: ${safeText(request.message)}\n`);
+      if (request.mode === 'url') return visit(request.url, terminal, signal);
+      if (!(await confirm(terminal, 'Answer?', signal))) return { action: signal.aborted ? 'cancel' : 'decline' };
+      const { properties, required = [] } = request.requestedSchema;
+      const content: Record<string, unknown> = {};
+      for (const [name, field] of Object.entries(properties)) {
+        const answer = await askField(name, field, required.includes(name), terminal, signal);
+        if (!answer) return { action: 'cancel' };
+        if (answer.value !== undefined) content[name] = answer.value;
+      }
+      return { action: 'accept', content } as Answer;
+    });
+}
+
+async function visit(address: string, terminal: Terminal, signal: AbortSignal): Promise<Answer> {
+  // The parsed form shows a look-alike host name for what it is.
+  const url = new URL(address);
+  printNote(url.href);
+  if (!(await confirm(terminal, `Open this page on ${url.host}?`, signal))) return { action: 'decline' };
+  const { openBrowser } = await import('../../oauth/index.js');
+  await openBrowser({ url }).catch((error: unknown) => printWarning(`It was not opened: ${messageOf(error)}`));
+  return {
+    action:
+      (await terminal.answer('Press Enter when you have finished there. ', signal)) === undefined ? 'cancel' : 'accept',
+  };
+}
+
+async function askField(
+  name: string,
+  field: JsonObject,
+  isRequired: boolean,
+  terminal: Terminal,
+  signal: AbortSignal,
+): Promise<{ value: unknown } | undefined> {
+  const choices = choicesOf(isObject(field.items) ? field.items : field);
+  if (field.description) printNote(String(field.description));
+  for (const [index, { title }] of choices.entries()) printNote(`  ${index + 1}. ${safeLine(title)}`);
+  const hints = [
+    field.type === 'boolean' && 'y/n',
+    field.type === 'array' && 'comma-separated',
+    'default' in field ? `default ${safeJson(field.default, 0)}` : !isRequired && 'optional',
+  ].filter(Boolean);
+  const label = `${safeLine(String(field.title ?? name))}${hints.length > 0 ? ` (${hints.join(', ')})` : ''}: `;
+  const choose = (word: string): unknown =>
+    (choices.find(({ value, title }) => word === value || word === title) ?? choices[Number(word) - 1])?.value ?? word;
+  const read = (typed: string): unknown => {
+    if (field.type === 'array') return typed.split(',').map((word) => choose(word.trim()));
+    if (field.type === 'boolean')
+      return /^(y|yes|true)$/i.test(typed) || (/^(n|no|false)$/i.test(typed) ? false : typed);
+    if (field.type === 'string') return choose(typed);
+    return Number.isFinite(Number(typed)) ? Number(typed) : typed;
+  };
+  for (;;) {
+    const typed = (await terminal.answer(label, signal))?.trim();
+    if (typed === undefined) return undefined;
+    if (!typed && (!isRequired || 'default' in field)) return { value: field.default };
+    const problem = typed
+      ? createCheck({ properties: { [name]: field } })({ [name]: read(typed) })
+      : 'This one is needed.';
+    if (!problem) return { value: read(typed) };
+    printWarning(problem);
+  }
+}
+
+function choicesOf(schema: JsonObject): { value: unknown; title: string }[] {
+  const titled = schema.oneOf ?? schema.anyOf;
+  if (Array.isArray(titled))
+    return titled
+      .filter(isObject)
+      .map((choice) => ({ value: choice.const, title: String(choice.title ?? choice.const) }));
+  const titles = Array.isArray(schema.enumNames) ? schema.enumNames : [];
+  return (Array.isArray(schema.enum) ? schema.enum : []).map((value, index) => ({
+    value,
+    title: String(titles[index] ?? value),
+  }));
+}

@@ -1,0 +1,32 @@
+import { createReadStream } from 'node:fs';
+import { messageOf, ToolbayError } from '../../errors.js';
+import { usageError } from '../failure.js';
+
+const LONGEST_LINE = 64 << 20;
+
+/** A file's lines with their numbers, one at a time. */
+export async function* numberedLines(
+  path: string,
+  { longest = LONGEST_LINE, fatal = true } = {},
+): AsyncGenerator<[line: string, number: number]> {
+  const decoder = new TextDecoder('utf-8', { fatal });
+  let [held, number, afterReturn] = ['', 0, false];
+  try {
+    for await (const chunk of createReadStream(path)) {
+      const text = decoder.decode(chunk, { stream: true });
+      const pieces = text.slice(afterReturn && text.startsWith('\n') ? 1 : 0).split(/\r\n?|\n/);
+      afterReturn = text.endsWith('\r');
+      pieces[0] = held + pieces[0];
+      held = pieces.pop() ?? '';
+      for (const line of pieces) yield [line, ++number];
+      if (held.length > longest) throw usageError(`${path}:${number + 1} is over the limit of 64 MiB for a line.`);
+    }
+    held += decoder.decode();
+  } catch (cause) {
+    if (cause instanceof ToolbayError) throw cause;
+    throw usageError(
+      `Cannot read ${path}: ${cause instanceof TypeError ? 'it is not UTF-8 text. Save it as UTF-8.' : messageOf(cause)}`,
+    );
+  }
+  if (held) yield [held, ++number];
+}

@@ -1,0 +1,42 @@
+import { resolve } from 'node:path';
+import type { ConfigEntry } from '../../config/index.js';
+import { createClient } from '../../index.js';
+import { editChosenConfig } from '../edited-file.js';
+import { usageError } from '../failure.js';
+import type { Flags } from '../flags.js';
+import { printNote } from '../output.js';
+import { parseServerSpec } from '../server-spec.js';
+
+export async function run([name = '', first = '', ...rest]: string[], flags: Flags): Promise<void> {
+  const { entry: typed } = parseServerSpec(first, flags);
+  const env = pairsOf(flags.env, /^([^=]+)=(.*)$/s, '--env NAME=value');
+  const headers = pairsOf(flags.header, /^([^:=]+)[:=]\s*(.*)$/s, '--header "Name: value"');
+  if ('url' in typed ? env || rest.length > 0 : headers)
+    throw usageError('A URL takes --header, and a command takes arguments and --env.');
+  const entry: ConfigEntry =
+    'url' in typed
+      ? { ...typed, headers }
+      : { ...typed, command: portable(typed.command), args: [...(typed.args ?? []), ...rest], env };
+  if (flags.keepAlive) entry.keepAlive = true;
+  // Checks the entry, and starts nothing.
+  createClient({ mcpServers: { [name]: { ...entry, required: true } } });
+
+  const file = await editChosenConfig(flags, (names) => {
+    if (names.includes(name))
+      throw usageError(`There is already a server "${name}". Remove it first, or choose another name.`);
+    return { [name]: entry };
+  });
+  printNote(`Added "${name}" to ${file}. Try: toolbay tools ${name}`);
+}
+
+/** The entry is used from other folders, and after Node has been upgraded. */
+function portable(command: string): string {
+  if (command === process.execPath) return 'node';
+  return /^\.\.?[/\\]/.test(command) ? resolve(command) : command;
+}
+
+function pairsOf(words: string[] | undefined, pattern: RegExp, usage: string): Record<string, string> | undefined {
+  const pairs = words?.map((word) => pattern.exec(word)?.slice(1));
+  if (pairs?.includes(undefined)) throw usageError(`Write it as ${usage}.`);
+  return pairs && Object.fromEntries(pairs as string[][]);
+}

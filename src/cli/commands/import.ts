@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { type ConfigEntry, findOtherProducts, loadConfig } from '../../config/index.js';
+import { messageOf } from '../../errors.js';
+import { editChosenConfig } from '../edited-file.js';
+import { EXIT, type ExitCode, usageError } from '../failure.js';
+import type { Flags } from '../flags.js';
+import { print, printNote, printWarning } from '../output.js';
+import { confirm, terminalIfAny } from '../person.js';
+import { safeLine } from '../terminal-text.js';
+
+export async function run(sources: string[], flags: Flags): Promise<ExitCode> {
+  const files = sources.length > 0 ? sources.flatMap(filesOf) : await offer();
+  let code: ExitCode = EXIT.done;
+  for (const file of files) {
+    const { mcpServers, problems, warnings } = await loadConfig({ files: [file], keepVariables: true });
+    for (const warning of [...warnings, ...problems.map(({ error }) => `Not imported: ${error.message}`)])
+      printWarning(warning);
+    if (problems.length > 0) code = EXIT.failed;
+    const added: Record<string, ConfigEntry> = {};
+    const target = await editChosenConfig(flags, (names) => {
+      for (const [name, entry] of Object.entries(mcpServers).reverse()) {
+        if (names.includes(name)) printNote(`"${name}" is there already, and is left as it is.`);
+        else added[name] = entry;
+      }
+      return added;
+    });
+    printNote(`Imported ${Object.keys(added).reverse().join(', ') || 'nothing'} from ${file} into ${target}.`);
+    const unset = [...JSON.stringify(added).matchAll(/(?<!\$)\$\{(\w+)\}/g)].flatMap(([, name = '']) =>
+      name in process.env ? [] : name,
+    );
+    if (unset.length > 0) printNote(`Set these variables before you use them: ${[...new Set(unset)].join(', ')}`);
+  }
+  return code;
+}
+
+function filesOf(source: string): string[] {
+  const plain = (name: string): string => name.toLowerCase().replace(/\W|_/g, '');
+  const found = findOtherProducts();
+  const files = found
+    .filter(({ product }) => source === 'all' || plain(product) === plain(source))
+    .map(({ file }) => file);
+  if (files.length > 0) return files;
+  if (existsSync(source)) return [source];
+  throw usageError(
+    `"${source}" is neither a file nor a product whose config is here (${found.map(({ product }) => product).join(', ') || 'none is'}).`,
+  );
+}
+
+/** Shows what there is, and gives the files that a person chose. */
+async function offer(): Promise<string[]> {
+  const terminal = await terminalIfAny();
+  const chosen: string[] = [];
+  let count = 0;
+  for (const { product, file } of findOtherProducts()) {
+    const config = await loadConfig({ files: [file], keepVariables: true }).catch((error: unknown) =>
+      printWarning(messageOf(error)),
+    );
+    const names = Object.keys(config?.origins ?? {});
+    if (names.length === 0) continue;
+    count++;
+    print(safeLine(`${product}: ${names.join(', ')} (${file})`));
+    if (terminal && (await confirm(terminal, 'Import these?'))) chosen.push(file);
+  }
+  if (count === 0) printNote("No other product's servers were found. Name a file: toolbay import FILE");
+  else if (!terminal) printNote('Import them with: toolbay import PRODUCT, or: toolbay import all');
+  return chosen;
+}

@@ -1,0 +1,16 @@
+import { writeWhole } from '../../storage/files.js';
+import { declarationsOf } from '../declarations.js';
+import type { Flags } from '../flags.js';
+import { print, printNote } from '../output.js';
+import { openServers } from '../servers.js';
+
+export async function run(_words: string[], flags: Flags): Promise<void> {
+  const { client, problems } = await openServers(flags, { showsProblems: true });
+  // Declarations that lack a server would break the code that uses it.
+  if (problems[0]) throw problems[0].error;
+  const enabled = client.servers().filter(({ state }) => state !== 'disabled');
+  const tools = (await Promise.all(enabled.map(({ name }) => client.listTools({ server: name })))).flat();
+  if (!flags.output || flags.output === '-') return print(declarationsOf(tools));
+  await writeWhole(flags.output, declarationsOf(tools));
+  printNote(`Wrote the types of ${tools.length} tools to ${flags.output}.`);
+}

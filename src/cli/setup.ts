@@ -1,0 +1,37 @@
+// The one place where flags and files become a set of servers.
+import { type Config, findConfigs, loadConfig } from '../config/index.js';
+import { noteCredentials } from './credentials.js';
+import type { Flags } from './flags.js';
+import { printWarning } from './output.js';
+import { parseServerSpec } from './server-spec.js';
+
+export interface Setup extends Config {
+  /** The config files that were read. */
+  files: string[];
+  /** The name of the one server that was typed, where there is no other: its tools get no prefix. */
+  lone?: string;
+}
+
+/** @param specs Servers given as positional arguments. */
+export async function readSetup(flags: Flags, specs: readonly string[] = []): Promise<Setup> {
+  const typed = [...(flags.server ?? []), ...specs].map((spec) => parseServerSpec(spec, flags));
+  const isDiscovering = typed.length === 0 && !flags.config;
+  const { user, envFile, ...found } = findConfigs();
+  const folder = { project: isDiscovering ? found.project : [], envFile };
+  const project =
+    folder.project.length > 0 || envFile ? await (await import('./folder-trust.js')).admitFolder(folder) : [];
+  const files = flags.config ?? (isDiscovering ? [...(user ? [user] : []), ...project] : []);
+
+  const config = await loadConfig({ files });
+  for (const warning of config.warnings) printWarning(warning);
+  for (const { name, entry } of typed) config.mcpServers[freeName(name, config.mcpServers)] = entry;
+  if (flags.keepAlive) for (const entry of Object.values(config.mcpServers)) entry.keepAlive = true;
+  noteCredentials(Object.values(config.mcpServers));
+  return { ...config, files, lone: typed.length === 1 && !flags.config ? typed[0]?.name : undefined };
+}
+
+function freeName(wanted: string, taken: object): string {
+  let name = wanted;
+  for (let count = 2; name in taken; count++) name = `${wanted}-${count}`;
+  return name;
+}
