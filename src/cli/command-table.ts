@@ -3,7 +3,7 @@ import type { Flags } from './flags.js';
 
 /** Runs a command. `words` are its positional arguments. It throws to fail; returning nothing means success. */
 // biome-ignore lint/suspicious/noConfusingVoidType: most commands return nothing
-export type Run = (words: string[], flags: Flags) => Promise<ExitCode | void>;
+export type Run = (words: string[], flags: Flags, commands: readonly CommandRow[]) => Promise<ExitCode | void>;
 
 export interface CommandRow {
   name: string;

@@ -1,6 +1,7 @@
 // Writes tools' schemas as TypeScript. Whatever a server wrote appears only inside a string literal or a comment.
 import type { Tool } from '../index.js';
 import { isObject, type JsonObject } from '../json.js';
+import { valueAt } from '../schema/pointer.js';
 import { safeJson, safeLine } from './terminal-text.js';
 
 const PLAIN = new Map([
@@ -126,7 +127,8 @@ class SchemaWriter {
     const position = this.aliases.push('') - 1;
     this.#names.set(reference, `Shape${position}`);
     this.#bare.push(reference);
-    this.aliases[position] = `\ntype Shape${position} = ${this.write(resolvePointer(this.root, reference), '')};\n`;
+    this.aliases[position] =
+      `\ntype Shape${position} = ${this.write(reference.startsWith('#') ? valueAt(this.root, reference) : true, '')};\n`;
     this.#bare.pop();
     return `Shape${position}`;
   }

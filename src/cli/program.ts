@@ -45,7 +45,7 @@ function addCommand(program: Command, { name, words = '', summary, flags, exampl
   command.addHelpText('after', `\nExamples:\n${examples.map((example) => `  toolbay ${example}`).join('\n')}`);
   command.action(async () => {
     const { run } = await load();
-    await exit((await run(command.args, command.opts<Flags>())) ?? EXIT.done);
+    await exit((await run(command.args, command.opts<Flags>(), COMMANDS)) ?? EXIT.done);
   });
 }
 

@@ -23,8 +23,8 @@ export function clientOf(members: Members): Client {
     listTools: (options) => tools.catalogue.list(options),
     getTool: async (name, options) =>
       (tools.catalogue.remembered(name) ?? (await tools.catalogue.find(name, options?.signal))).named,
-    callTool: tools.call.bind(tools),
-    safeCallTool: tools.safeCall.bind(tools),
+    callTool: tools.call.bind(tools) as Client['callTool'],
+    safeCallTool: tools.safeCall.bind(tools) as Client['safeCallTool'],
     ...resourceMethods(members),
     listPrompts: (options) => prompts.catalogue.list(options),
     getPrompt: (name, args, options) => prompts.get(name, args, options),
