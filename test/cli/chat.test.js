@@ -1,23 +1,15 @@
-import { spawn, spawnSync } from 'node:child_process';
-import { once } from 'node:events';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
-import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { CLI, runCli } from '../support/cli.js';
-import { startModelServer } from '../support/model-server.js';
+import { describe, expect, test } from 'vitest';
+import { runCli } from '../support/cli.js';
+import { hasPty, startInTerminal } from '../support/terminal.js';
+import { modelWith } from './scratch.js';
 
 const BMI = { name: 'demo__calculate_bmi', args: { weight_kg: 70, height_m: 1.75 } };
 const edit = (text) => ({
   name: 'demo__edit_document',
   args: { doc_id: 'report.pdf', old_str: 'sound', new_str: `sound ${text}` },
 });
-
-async function modelWith(script) {
-  const model = await startModelServer(script);
-  onTestFinished(model.close);
-  return model;
-}
 
 const questionsOf = ({ messages }) => messages.filter(({ role }) => role === 'user').map(({ text }) => text);
 
@@ -75,33 +67,6 @@ describe('piped lines', () => {
     expect(code).toBe(exitCode);
   });
 });
-
-// Node has no pseudo-terminal of its own.
-const PTY = 'import os, pty, sys; sys.exit(os.waitstatus_to_exitcode(pty.spawn(sys.argv[1:])))';
-const hasPty = spawnSync('python3', ['-c', 'import pty']).status === 0;
-
-function startInTerminal(args, env) {
-  const child = spawn('python3', ['-c', PTY, process.execPath, CLI, ...args], {
-    env: { ...process.env, TERM: 'xterm', ...env },
-  });
-  const exited = once(child, 'close').then(([code]) => code);
-  onTestFinished(() => child.kill());
-  let output = '';
-  let seen = 0;
-  child.stdout.setEncoding('utf8').on('data', (text) => {
-    output += text;
-  });
-  const look = (text) => {
-    const unseen = stripVTControlCharacters(output).slice(seen);
-    expect(unseen).toContain(text);
-    seen += unseen.indexOf(text) + text.length;
-  };
-  return {
-    exited,
-    type: (keys) => child.stdin.write(keys),
-    see: (text) => vi.waitFor(() => look(text), { timeout: 20_000, interval: 10 }),
-  };
-}
 
 describe.skipIf(!hasPty)('in a terminal', () => {
   test('a write asks with its full arguments, and keys typed earlier do not answer', async () => {

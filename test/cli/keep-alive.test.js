@@ -1,0 +1,96 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { isRunning, scripted } from '../client/setup.js';
+import { runCli, startCli } from '../support/cli.js';
+import { say, tool } from '../support/scripted-server.js';
+import { modelWith, scratch } from './scratch.js';
+
+async function kept(script) {
+  const folder = scratch();
+  const server = await scripted('stdio', script);
+  const flags = folder.config({ s: { ...server.entry, keepAlive: true } });
+  onTestFinished(() => folder.run(['daemon', 'stop']));
+  const status = async () => JSON.parse((await folder.run(['daemon', 'status', '--json'])).stdout);
+  return { ...folder, server, flags, status, call: (...args) => folder.run(['call', ...args, ...flags]) };
+}
+
+test('commands that start together share one server, on a socket that only its owner can reach', async () => {
+  const { server, call, status, run, cwd } = await kept();
+  const outputs = await Promise.all(['a', 'b', 'c'].map((text) => call('echo', `text=${text}`)));
+  expect([outputs.map(({ stdout }) => stdout).join(''), server.starts]).toEqual(['a\nb\nc\n', 1]);
+  const folder = join(cwd, 'home/toolbay/cache/daemon');
+  expect(
+    [folder, ...readdirSync(folder).map((name) => join(folder, name))].map((path) => statSync(path).mode & 0o077),
+  ).toEqual([0, 0]);
+  const [{ pid, daemonPid }] = await status();
+  await run(['daemon', 'stop']);
+  await expect.poll(() => [pid, daemonPid].map(isRunning), { timeout: 5000 }).toEqual([false, false]);
+});
+
+test('output and exit codes are the same as without it', async () => {
+  const { run, config, entry } = await kept();
+  const model = await modelWith(({ results }) =>
+    results.length > 0 ? results[0].text : { calls: [{ name: 's__echo', args: { text: 'hi' } }] },
+  );
+  const server = await scripted('stdio', {
+    tools: [tool('echo'), tool('fail'), { name: 'odd', inputSchema: 5 }],
+    on: { fail: () => ({ ...say('no'), isError: true }) },
+  });
+  const flags = config({ s: server.entry, fixture: entry, missing: { command: 'no-such-program' } });
+  for (const args of [
+    ['tools'],
+    ['call', 's.fail'],
+    ['call', 's.ecko'],
+    ['call', 'missing.x'],
+    ['resources'],
+    ['ask', '--yes', 'Hi'],
+  ]) {
+    const [plain, alive] = await Promise.all(
+      [[], ['--keep-alive']].map((more) => run([...args, ...flags, ...more], { env: model.env })),
+    );
+    expect(alive).toEqual(plain);
+  }
+});
+
+test('a changed entry, folder or environment gets a new server, and tools is never stale', async () => {
+  const { server, call, run, config, status, flags, cwd, home } = await kept({
+    capabilities: { tools: { listChanged: true } },
+  });
+  await call('echo');
+  server.tools = [tool('echo'), tool('unannounced')];
+  expect([(await run(['tools', ...flags])).stdout, server.starts]).toEqual([expect.stringContaining('unannounced'), 1]);
+  config({ s: { ...server.entry, keepAlive: true, env: { A: 'b' } } });
+  await call('echo');
+  expect([server.starts, (await status()).length]).toEqual([2, 1]);
+  await runCli(['call', 'echo', '--config', join(cwd, flags[1])], { cwd: home.HOME, env: home });
+  await run(['call', 'echo', ...flags], { env: { TZ: 'Asia/Tokyo' } });
+  expect(server.starts).toBe(4);
+});
+
+test('progress and Ctrl-C reach through, and a crash costs only the call in flight', async () => {
+  const write = (_, { send }, { _meta }) =>
+    void send({ method: 'notifications/progress', params: { ..._meta, progress: 1, message: 'halfway' } });
+  const { server, flags, cwd, home, status, call } = await kept({ on: { write } });
+  const begin = async () => {
+    const command = startCli(['call', 'write', '--verbose', ...flags], { cwd, env: home });
+    await command.waitFor(/^1 halfway/m);
+    return command;
+  };
+  const first = await begin();
+  first.child.kill('SIGINT');
+  expect((await first.done).code).toBe(130);
+  await expect.poll(() => server.count('notifications/cancelled')).toBe(1);
+
+  const second = await begin();
+  process.kill((await status())[0].daemonPid, 'SIGKILL');
+  expect(await second.done).toMatchObject({ code: 1, stderr: expect.stringContaining('may or may not') });
+  expect((await call('echo', 'text=back')).stdout).toBe('back\n');
+});
+
+test('it ends by itself when idle', async () => {
+  const { run, flags, server } = await kept();
+  const { stdout } = await run(['servers', '--json', ...flags], { env: { TOOLBAY_IDLE_SECONDS: '0.3' } });
+  expect(JSON.parse(stdout)[0].state).toBe('ready');
+  await expect.poll(() => server.sockets.size, { timeout: 10_000 }).toBe(0);
+});
