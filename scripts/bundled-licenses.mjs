@@ -1,8 +1,8 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 
 /** Writes the licence of every package whose code is in the bundle, as those licences require. */
-export function writeLicenses(metafile, path) {
-  const folders = Object.keys(metafile.inputs).map((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0]);
+export function writeLicenses(inputs, path) {
+  const folders = inputs.map((input) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(input)?.[0]);
   // What a package has vendored comes under that package's own notice.
   const packages = [...new Set(folders)].filter((folder) => folder && existsSync(`${folder}/package.json`));
   const notices = packages.map((folder) => {

@@ -1,6 +1,6 @@
 // Installs what is missing, then builds. Output goes to stderr, so `npm start` can sit in a pipeline.
 import { execSync } from 'node:child_process';
-import { existsSync, readFileSync, rmSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -12,5 +12,4 @@ if (!Object.keys({ ...dependencies, ...devDependencies }).every(isInstalled)) {
   execSync('npm ci --global=false --location=project --include=dev --ignore-scripts', { stdio: ['ignore', 2, 2] });
 }
 
-if (process.argv.includes('--clean')) rmSync('dist', { recursive: true, force: true });
 await import('./build.mjs');

@@ -29,6 +29,10 @@ export class Reporter {
     this.emit({ type: 'warning', message: this.#sentence(what) });
   }
 
+  forgetWarnings(): void {
+    this.#warned.clear();
+  }
+
   emit(event: Unaddressed<ClientEvent>): void {
     const { server, onEvent } = this;
     if (onEvent) {

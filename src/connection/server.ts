@@ -50,12 +50,12 @@ export class Server {
     this.connection = new Connection(this.#context, {
       opened: (session) => this.watcher.opened(session),
       lost: () => {
-        this.#forgetLists();
+        this.forgetLists();
         void this.#reconnectForSubscribers();
       },
     });
     this.#requester = new Requester(this.#context, this.connection);
-    this.watcher = new Watcher(this.#requester, this.reporter, () => this.#forgetLists());
+    this.watcher = new Watcher(this.#requester, this.reporter, () => this.forgetLists());
     const listing = <Name extends ListName>(name: Name): Listing<Items[Name]> => new Listing(() => this.#fetch(name));
     this.lists = {
       tools: listing('tools'),
@@ -91,7 +91,7 @@ export class Server {
   close(reason: ToolbayError): Promise<void> {
     if (this.#closing) return this.#closing;
     this.#requester.abortAll(reason);
-    this.#forgetLists();
+    this.forgetLists();
     this.#closing = this.connection.close(reason);
     return this.#closing;
   }
@@ -141,7 +141,7 @@ export class Server {
     }, COALESCE_MS).unref();
   }
 
-  #forgetLists(): void {
+  forgetLists(): void {
     for (const listing of Object.values(this.lists)) listing.invalidate();
   }
 

@@ -1,7 +1,7 @@
 import type { ClientOptions } from '../connection/options.js';
 import { Server } from '../connection/server.js';
 import type { Settings } from '../connection/settings.js';
-import type { ClientEvent, ServerStatus } from '../connection/status.js';
+import type { ServerStatus } from '../connection/status.js';
 import { digestOf } from './address.js';
 
 /** A command that is using a kept server. */
@@ -12,8 +12,6 @@ interface Kept {
   /** Stands for "this entry of this file", whatever the entry now says. */
   slot: string;
   guests: Set<Guest>;
-  /** A server says each thing once, and every command should hear it. */
-  warnings: ClientEvent[];
   idleTimer?: NodeJS.Timeout;
 }
 
@@ -40,7 +38,9 @@ export class Keep {
     this.#kept.set(key, kept);
     clearTimeout(kept.idleTimer);
     kept.guests.add(guest);
-    for (const warning of kept.warnings) guest.onEvent?.(warning);
+    // Each command sees the lists as they are now, and hears what is wrong with them.
+    kept.server.forgetLists();
+    kept.server.reporter.forgetWarnings();
     return kept.server;
   }
 
@@ -67,18 +67,17 @@ export class Keep {
   }
 
   #start(settings: Settings, slot: string, canElicit: boolean): Kept {
-    const [guests, warnings] = [new Set<Guest>(), [] as ClientEvent[]];
+    const guests = new Set<Guest>();
     const server = new Server(settings, {
       traffic: true,
       onEvent(event) {
-        if (event.type === 'warning') warnings.push(event);
         for (const guest of guests) if (event.type !== 'traffic' || guest.traffic) guest.onEvent?.(event);
       },
       onElicit: canElicit
         ? (...asked) => [...guests].findLast(({ onElicit }) => onElicit)?.onElicit?.(...asked) ?? { action: 'decline' }
         : undefined,
     });
-    return { server, slot, guests, warnings };
+    return { server, slot, guests };
   }
 
   async #end(key: string): Promise<void> {

@@ -59,7 +59,6 @@ function attend(socket: Socket, keep: Keep, targetOf: TargetOf, stop: () => Prom
   const questions = new Map<number, (answer: never) => void>();
   const guest: Guest = {};
   let client: Client | undefined;
-  let hasListed = false;
   const servers = (): ReturnType<Client['servers']> | undefined => client?.servers().map(packError);
 
   async function open({ plan, folder, traffic, canElicit }: Extract<Request, { type: 'open' }>): Promise<void> {
@@ -93,10 +92,7 @@ function attend(socket: Socket, keep: Keep, targetOf: TargetOf, stop: () => Prom
     const controller = new AbortController();
     running.set(id, controller);
     const onProgress = (progress: never): void => send({ type: 'progress', id, progress });
-    // A kept server's list may have changed unannounced since the last command.
-    const refresh = method === 'listPrompts' || (method === 'listTools' && !hasListed);
-    hasListed ||= method === 'listTools' && !(args[0] as { server?: string }).server;
-    args[METHODS[method]] = { ...(args[METHODS[method]] as object), signal: controller.signal, onProgress, refresh };
+    args[METHODS[method]] = { ...(args[METHODS[method]] as object), signal: controller.signal, onProgress };
     const run = client?.[method] as (...args: unknown[]) => Promise<unknown>;
     return run(...args.map((arg) => arg ?? undefined)).finally(() => running.delete(id));
   }

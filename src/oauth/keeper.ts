@@ -152,7 +152,10 @@ export class Keeper implements Credentials {
     this.#issuedAt = performance.now();
     await this.#adopt(login);
     // A configured secret stays where the user keeps it.
-    await this.#logins.save(this.#party.options.clientId ? { ...login, client: undefined } : login);
+    const { context, options } = this.#party;
+    await this.#logins.save(options.clientId ? { ...login, client: undefined } : login).catch((error: unknown) => {
+      throw context.error('CONFIG', `has a new login that could not be saved: ${messageOf(error)}`, error);
+    });
   }
 
   async #adopt(login: Login | undefined): Promise<void> {

@@ -5,6 +5,8 @@ import { isEventStream, readEvents, readText } from './http-body.js';
 import { HttpWire } from './http-wire.js';
 import type { Wire } from './wire.js';
 
+const ENDPOINT_LIMIT_MS = 5000;
+
 /** The transport of 2024-11-05. The stream is the session, so the wire closes when it ends, and never reconnects. */
 export class LegacySseWire extends HttpWire implements Wire {
   readonly kind = 'sse';
@@ -14,10 +16,13 @@ export class LegacySseWire extends HttpWire implements Wire {
     return new Promise((opened, failed) => {
       const read = async (reply: Reply): Promise<void> => {
         if (!isEventStream(reply)) throw new TransportFault('refused', 'answered with no event stream.');
+        // A Streamable HTTP server's stream looks the same, and never names an endpoint.
+        const silence = setTimeout(() => exchange.abort(), ENDPOINT_LIMIT_MS).unref();
         await readEvents(reply, this.options.maxMessageBytes, {}, (type, data) => {
           if (type === 'message') this.receive(data);
           if (type !== 'endpoint') return;
           this.postUrl = this.#endpoint(data);
+          clearTimeout(silence);
           opened();
         });
       };
