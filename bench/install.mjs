@@ -1,17 +1,10 @@
-import { execSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
-
-function readManifest(folder) {
-  const file = new URL(`${folder}/package.json`, import.meta.url);
-  return existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : undefined;
-}
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { installPackage } from '../scripts/toolchain.mjs';
 
 /** Each package's exact version, by name. */
-export const pinned = readManifest('.').dependencies;
+export const pinned = JSON.parse(readFileSync(new URL('package.json', import.meta.url), 'utf8')).dependencies;
 
-/** Checks versions, not presence: a missing peer could otherwise resolve to the root package's copy. */
 export function installPeers() {
-  if (Object.entries(pinned).every(([name, version]) => readManifest(`node_modules/${name}`)?.version === version))
-    return;
-  execSync('npm ci --ignore-scripts', { cwd: new URL('.', import.meta.url), stdio: ['ignore', 2, 2] });
+  installPackage(fileURLToPath(new URL('.', import.meta.url)));
 }

@@ -1,9 +1,10 @@
-import { execFile, spawn } from 'node:child_process';
+import { execFile, execFileSync, spawn } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
+import { provideNode, provideUv, run } from '../scripts/toolchain.mjs';
 
 const GRACE_SECONDS = 60;
 const pathOf = (file) => fileURLToPath(new URL(file, import.meta.url));
@@ -17,11 +18,16 @@ export async function measureRow(row, { rounds, seconds }) {
   let server;
   try {
     server = await startServer(row.server, env);
+    const node = row.node ? provideNode(row.node) : process.execPath;
     for (let round = 0; round < rounds; round++) {
       for (const client of rotated(row.clients, round)) {
         const outcome = outcomes[client];
         if (outcome.error) continue;
-        await takeSample({ ...row.input, workload: row.workload, client, target: server.target, seconds }, env).then(
+        await takeSample(
+          { ...row.input, workload: row.workload, client, target: server.target, seconds },
+          node,
+          env,
+        ).then(
           (value) => outcome.samples.push(value),
           (error) => Object.assign(outcome, { error: error.message }),
         );
@@ -41,26 +47,34 @@ function rotated(clients, round) {
 
 /** A stdio server is started by each client. An HTTP server is shared, and prints its URL when it is ready. */
 async function startServer({ file, transport, args }, env) {
-  const entry = { command: process.execPath, args: [pathOf(`servers/${file}.mjs`), ...args] };
+  const entry = file.endsWith('.py')
+    ? pythonEntry(file)
+    : { command: process.execPath, args: [pathOf(`servers/${file}.mjs`), ...args] };
   if (transport === 'stdio') return { target: entry, stop() {} };
   const child = spawn(entry.command, entry.args, { env, stdio: ['pipe', 'pipe', 'inherit'] });
   for await (const url of createInterface(child.stdout)) return { target: { url }, stop: () => child.kill() };
   throw new Error(`servers/${file}.mjs exited before it printed its URL.`);
 }
 
-function takeSample(job, env) {
+/** The script's own interpreter, so that no client has to find uv. */
+function pythonEntry(file) {
+  const script = pathOf(`servers/${file}`);
+  provideUv();
+  run('uv', ['sync', '-q', '--script', script]);
+  return {
+    command: execFileSync('uv', ['python', 'find', '--script', script], { encoding: 'utf8' }).trim(),
+    args: [script],
+  };
+}
+
+function takeSample(job, node, env) {
   const timeout = Math.ceil((job.seconds * 2 + GRACE_SECONDS) * 1000);
   return new Promise((resolve, reject) => {
-    execFile(
-      process.execPath,
-      [pathOf('sample.mjs'), JSON.stringify(job)],
-      { env, timeout },
-      (error, stdout, stderr) => {
-        const value = Number(stdout);
-        if (error?.killed) reject(new Error(`No result after ${timeout / 1000} seconds.`));
-        else if (error || !(value > 0)) reject(new Error(stderr.trim() || 'The sample gave no figure.'));
-        else resolve(value);
-      },
-    );
+    execFile(node, [pathOf('sample.mjs'), JSON.stringify(job)], { env, timeout }, (error, stdout, stderr) => {
+      const value = Number(stdout);
+      if (error?.killed) reject(new Error(`No result after ${timeout / 1000} seconds.`));
+      else if (error || !(value > 0)) reject(new Error(stderr.trim() || 'The sample gave no figure.'));
+      else resolve(value);
+    });
   });
 }

@@ -1,6 +1,6 @@
-// Installs what is missing, then builds. Output goes to stderr, so `npm start` can sit in a pipeline.
+// Installs what is missing, and builds what has changed. Output goes to stderr, so `npm start` can sit in a pipeline.
 import { execSync } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 process.chdir(fileURLToPath(new URL('..', import.meta.url)));
@@ -12,4 +12,11 @@ if (!Object.keys({ ...dependencies, ...devDependencies }).every(isInstalled)) {
   execSync('npm ci --global=false --location=project --include=dev --ignore-scripts', { stdio: ['ignore', 2, 2] });
 }
 
-await import('./build.mjs');
+// The licence list is written last, so it dates a complete build.
+const changedAt = (path) => statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+const sources = ['src', 'scripts'].flatMap((folder) =>
+  readdirSync(folder, { recursive: true }).map((name) => `${folder}/${name}`),
+);
+const builtAt = changedAt('dist/LICENSES.txt');
+if (['package.json', 'package-lock.json', ...sources].some((path) => changedAt(path) >= builtAt))
+  await import('./build.mjs');

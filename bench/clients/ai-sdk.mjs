@@ -10,3 +10,16 @@ export async function connect(target) {
     close: () => client.close(),
   };
 }
+
+export async function connectAgent(target, baseURL) {
+  const [{ stepCountIs, streamText }, { createOpenAICompatible }] = await Promise.all([
+    import('ai'),
+    import('@ai-sdk/openai-compatible'),
+  ]);
+  const client = await createMCPClient({ transport: new Experimental_StdioMCPTransport(target) });
+  const [tools, model] = [await client.tools(), createOpenAICompatible({ name: 'bench', baseURL })('bench')];
+  return {
+    run: (prompt) => streamText({ model, tools, prompt, stopWhen: stepCountIs(100) }).text,
+    close: () => client.close(),
+  };
+}

@@ -1,5 +1,6 @@
 // No SDK, checks, deadlines or recovery: what the bytes alone cost. It trusts a reply to hold only the answer.
 import { spawn } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
 import { Pool } from 'undici';
 import { lineChannel } from '../line-channel.mjs';
 
@@ -60,5 +61,14 @@ export async function connect(target) {
     listTools: async () => (await request('tools/list')).result.tools.map(({ name }) => name),
     callTool: async (name, args) => (await request('tools/call', { name, arguments: args })).result.content[0].text,
     close,
+  };
+}
+
+/** A Node that only starts the servers and talks to them; kept alive, one that does nothing at all. */
+export function commands(config, keepAlive) {
+  const program = fileURLToPath(new URL('../bare-command.mjs', import.meta.url));
+  return {
+    call: (text) => (keepAlive ? ['-e', `process.stdout.write('${text}')`] : [program, config, text]),
+    list: () => [program, config],
   };
 }

@@ -1,13 +1,22 @@
 // A server with no SDK, so that its own cost hides little of a client's. It speaks 2025-11-25, which every peer has.
 import { createServer } from 'node:http';
 import { parseArgs } from 'node:util';
+import { makeTools } from '../catalogue.mjs';
 import { lineChannel } from '../line-channel.mjs';
 
 const echo = {
   name: 'echo',
   description: 'Returns its text.',
-  inputSchema: { type: 'object', properties: { text: { type: 'string' } }, required: ['text'] },
+  inputSchema: {
+    type: 'object',
+    properties: { text: { type: 'string' }, times: { type: 'integer' } },
+    required: ['text'],
+  },
 };
+
+const value = { type: 'string' };
+const { http, tools = 1, delay = 0 } = parseArgs({ options: { http: value, tools: value, delay: value } }).values;
+const listed = [echo, ...makeTools(tools - 1)];
 
 const methods = {
   initialize: () => ({
@@ -16,8 +25,10 @@ const methods = {
     serverInfo: { name: 'echo', version: '1.0.0' },
   }),
   ping: () => ({}),
-  'tools/list': () => ({ tools: [echo] }),
-  'tools/call': (params) => ({ content: [{ type: 'text', text: params.arguments.text }] }),
+  'tools/list': () => ({ tools: listed }),
+  'tools/call': (params) => ({
+    content: [{ type: 'text', text: params.arguments.text.repeat(params.arguments.times ?? 1) }],
+  }),
 };
 
 function answer({ id, method, params }) {
@@ -57,6 +68,6 @@ function serveStdio() {
   });
 }
 
-const { http } = parseArgs({ options: { http: { type: 'string' } } }).values;
 if (http) serveHttp(REPLY_FORMS[http]);
+else if (delay) setTimeout(serveStdio, Number(delay));
 else serveStdio();
