@@ -52,7 +52,7 @@ export function definitionOf(tool: Tool): string {
 const sizes = new WeakMap<object, number>();
 
 export function tokensOfTools(tools: readonly Tool[]): number {
-  return tools.reduce((sum, tool) => sum + remember(sizes, tool, () => tokensIn(definitionOf(tool))), 0);
+  return remember(sizes, tools, () => tools.reduce((sum, tool) => sum + tokensIn(definitionOf(tool)), 0));
 }
 
 export function tokensOfMessage(message: ModelMessage): number {

@@ -39,7 +39,6 @@ export class Connection {
   /** Sessions that were replaced while requests were still under way on them. */
   readonly #draining = new Set<Session>();
   #connecting?: Promise<Session>;
-  #startup?: Deadline;
   #error?: ToolbayError;
   #failures = 0;
   #restUntil = 0;
@@ -92,7 +91,6 @@ export class Connection {
     this.session = undefined;
     this.#enter('closed');
     this.#error = reason;
-    this.#startup?.abort(reason);
     session?.ended.abort();
     for (const { wire } of this.#draining) this.#opener.discard(wire);
     await this.#connecting?.catch(() => {});
@@ -122,7 +120,6 @@ export class Connection {
     const isRecovery = this.state === 'lost';
     const limitMs = settings.startupTimeoutMs;
     const startup = new Deadline(clock, { silenceMs: limitMs, totalMs: limitMs, expired: () => this.#tooSlow() });
-    this.#startup = startup;
     this.connectingSince = performance.now();
     this.#enter('connecting');
     try {

@@ -2,11 +2,29 @@ import { onAbort } from '../abort.js';
 
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** One server's time, which stands still while a person answers it. */
+/** One server's time, which stands still while a person answers it. One timer serves all of its deadlines. */
 export class Clock {
   #pauses = 0;
   #pausedAt = 0;
   #skippedMs = 0;
+  readonly #deadlines = new Set<Deadline>();
+  #timer?: NodeJS.Timeout;
+  #wakesAt = Infinity;
+
+  watch(deadline: Deadline, now: number): void {
+    this.#deadlines.add(deadline);
+    this.#wakeBy(deadline.dueAt(), now);
+    if (this.#deadlines.size === 1) this.#timer?.ref();
+  }
+
+  unwatch(deadline: Deadline): void {
+    if (this.#deadlines.delete(deadline) && this.#deadlines.size === 0) this.#timer?.unref();
+  }
+
+  abortAll(reason: Error): void {
+    for (const deadline of this.#deadlines) deadline.abort(reason);
+    clearTimeout(this.#timer);
+  }
 
   now(): number {
     return (this.#pauses > 0 ? this.#pausedAt : performance.now()) - this.#skippedMs;
@@ -18,6 +36,22 @@ export class Clock {
       return await work();
     } finally {
       if (--this.#pauses === 0) this.#skippedMs += performance.now() - this.#pausedAt;
+    }
+  }
+
+  #wakeBy(time: number, now: number): void {
+    if (time >= this.#wakesAt) return;
+    clearTimeout(this.#timer);
+    this.#wakesAt = time;
+    this.#timer = setTimeout(() => this.#wake(), Math.min(time - now, LONGEST_TIMER_MS));
+  }
+
+  #wake(): void {
+    const now = this.now();
+    this.#wakesAt = Infinity;
+    for (const deadline of this.#deadlines) {
+      if (deadline.dueAt() <= now) deadline.expire();
+      else this.#wakeBy(deadline.dueAt(), now);
     }
   }
 }
@@ -39,13 +73,12 @@ export class Deadline {
   readonly #stopListening?: () => void;
   #heardAt: number;
   #listeners: (() => void)[] = [];
-  #timer?: NodeJS.Timeout;
 
   constructor(clock: Clock, limits: TimeLimits, signal?: AbortSignal) {
     this.#clock = clock;
     this.#limits = limits;
     this.#startedAt = this.#heardAt = clock.now();
-    this.#arm(Math.min(limits.silenceMs, limits.totalMs));
+    clock.watch(this, this.#startedAt);
     if (signal) this.#stopListening = onAbort(signal, () => this.abort(signal.reason));
     if (signal?.aborted) this.abort(signal.reason);
   }
@@ -59,7 +92,8 @@ export class Deadline {
   }
 
   removeEventListener(_type: 'abort', listener: () => void): void {
-    this.#listeners = this.#listeners.filter((other) => other !== listener);
+    const index = this.#listeners.indexOf(listener);
+    if (index >= 0) this.#listeners.splice(index, 1);
   }
 
   /** The server has shown that it is still working. */
@@ -76,7 +110,7 @@ export class Deadline {
   }
 
   end(): void {
-    clearTimeout(this.#timer);
+    this.#clock.unwatch(this);
     this.#stopListening?.();
   }
 
@@ -97,15 +131,12 @@ export class Deadline {
     return this.race(slept).finally(() => clearTimeout(timer));
   }
 
-  #arm(ms: number): void {
-    this.#timer = setTimeout(() => this.#check(), Math.min(ms, LONGEST_TIMER_MS));
+  dueAt(): number {
+    return Math.min(this.#heardAt + this.#limits.silenceMs, this.#startedAt + this.#limits.totalMs);
   }
 
-  #check(): void {
-    const now = this.#clock.now();
-    const silenceLeft = this.#heardAt + this.#limits.silenceMs - now;
-    const left = Math.min(silenceLeft, this.#startedAt + this.#limits.totalMs - now);
-    if (left > 0) this.#arm(left);
-    else this.abort(this.#limits.expired(silenceLeft <= 0 ? 'silence' : 'total'));
+  expire(): void {
+    const isSilent = this.dueAt() === this.#heardAt + this.#limits.silenceMs;
+    this.abort(this.#limits.expired(isSilent ? 'silence' : 'total'));
   }
 }

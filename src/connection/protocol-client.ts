@@ -29,6 +29,7 @@ export class ProtocolClient extends Client {
   readonly info: { name: string; version: string };
   readonly capabilities: ClientCapabilities;
   readonly #context: ServerContext;
+  #envelope?: Readonly<JsonObject>;
 
   constructor(context: ServerContext) {
     const { options, reporter } = context;
@@ -62,7 +63,9 @@ export class ProtocolClient extends Client {
     // biome-ignore lint/suspicious/noExplicitAny: it stands for every overload of the SDK's method
   ): Promise<any> {
     if (schemaOrOptions && '~standard' in schemaOrOptions) return super.request(request, schemaOrOptions, options);
-    const sent = super.request(request, AS_SENT, schemaOrOptions) as Promise<JsonObject>;
+    // The SDK copies this and sets `id` and `jsonrpc`. V8 is several times quicker where a copy gains no field.
+    const message = { id: 0, jsonrpc: '2.0', method: request.method, params: request.params };
+    const sent = super.request(message, AS_SENT, schemaOrOptions) as Promise<JsonObject>;
     const repair = request.method === 'initialize' ? repairHandshake : schemaOrOptions?.repair;
     return repair ? sent.then(repair) : sent;
   }
@@ -82,6 +85,12 @@ export class ProtocolClient extends Client {
     if (!handler) throw new Error('the task asks for input, and no handler such as onElicit was given');
     const request = { ...(question as JsonObject), jsonrpc: '2.0', id: key } as JSONRPCRequest;
     return handler(request, { mcpReq: { signal } } as Parameters<typeof handler>[1]);
+  }
+
+  protected override _outboundMetaEnvelope(): Readonly<JsonObject> | undefined {
+    if (this.getProtocolEra() !== 'modern') return undefined;
+    this.#envelope ??= super._outboundMetaEnvelope();
+    return this.#envelope;
   }
 
   protected override _onresponse(response: JSONRPCResponse): void {

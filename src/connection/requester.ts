@@ -31,7 +31,6 @@ export interface Operation<T> {
 export class Requester {
   readonly #context: ServerContext;
   readonly #connection: Connection;
-  readonly #deadlines = new Set<Deadline>();
   #timeoutsInARow = 0;
 
   constructor(context: ServerContext, connection: Connection) {
@@ -69,7 +68,6 @@ export class Requester {
       }
     } finally {
       deadline.end();
-      this.#deadlines.delete(deadline);
     }
   }
 
@@ -77,17 +75,11 @@ export class Requester {
   async unhurried<T>(signal: AbortSignal | undefined, work: (deadline: Deadline) => Promise<T>): Promise<T> {
     const limits = { silenceMs: Infinity, totalMs: Infinity, expired: () => new Error('unreachable') };
     const deadline = new Deadline(this.#context.clock, limits, signal);
-    this.#deadlines.add(deadline);
     try {
       return await work(deadline);
     } finally {
       deadline.end();
-      this.#deadlines.delete(deadline);
     }
-  }
-
-  abortAll(reason: ToolbayError): void {
-    for (const deadline of this.#deadlines) deadline.abort(reason);
   }
 
   /** Throws where the request must not be sent again. */
@@ -118,9 +110,7 @@ export class Requester {
       const how = limit === 'silence' ? `was silent for ${limitMs} ms during` : `took over ${limitMs} ms for`;
       return reporter.error('TIMEOUT', `${how} ${what}. It was cancelled${effect}. Raise ${setting} to wait longer.`);
     };
-    const deadline = new Deadline(clock, { silenceMs, totalMs, expired }, signal);
-    this.#deadlines.add(deadline);
-    return deadline;
+    return new Deadline(clock, { silenceMs, totalMs, expired }, signal);
   }
 
   /** Replaces a server that has frozen. One timeout is not enough: it may be busy with that very call. */

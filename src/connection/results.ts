@@ -3,7 +3,8 @@ import type { ContentBlock, GetPromptResult, ReadResourceResult } from '@modelco
 import { isObject, type JsonObject } from '../json.js';
 import type { ToolResult } from '../tool.js';
 
-export function toToolResult({ resultType: _, ...result }: JsonObject): ToolResult {
+export function toToolResult(result: JsonObject): ToolResult {
+  if ('resultType' in result) delete result.resultType;
   // `toolResult` is the field of the drafts before 2024-11-05.
   const content = listOf(result.content ?? result.toolResult).map(toBlock);
   if (result.structuredContent === null) delete result.structuredContent;

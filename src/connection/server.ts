@@ -90,7 +90,7 @@ export class Server {
 
   close(reason: ToolbayError): Promise<void> {
     if (this.#closing) return this.#closing;
-    this.#requester.abortAll(reason);
+    this.#context.clock.abortAll(reason);
     this.forgetLists();
     this.#closing = this.connection.close(reason);
     return this.#closing;

@@ -18,7 +18,8 @@ export class Session {
   users = 0;
   /** Aborts when the session is no longer the current one. */
   readonly ended = new AbortController();
-  readonly #meta?: JsonObject;
+  /** The SDK sets the token in a copy, which is far quicker where the field is there already. */
+  readonly #meta: JsonObject = { progressToken: undefined };
 
   constructor(
     readonly wire: Wire,
@@ -28,23 +29,23 @@ export class Session {
     this.isModern = client.getProtocolEra() === 'modern';
     client.takeAnswersFrom(wire);
     if (!options.onLog || !client.getServerCapabilities()?.logging) return;
-    if (this.isModern) this.#meta = { [LOG_LEVEL_META_KEY]: 'debug' };
+    if (this.isModern) this.#meta[LOG_LEVEL_META_KEY] = 'debug';
     else client.setLoggingLevel('debug').catch(() => {});
   }
 
   request(method: string, params: JsonObject, options: SendOptions): Promise<JsonObject> {
-    return this.client.request({ method, params: this.#withMeta(params) }, options);
+    return this.client.request({ method, params: this.isModern ? { ...params, _meta: this.#meta } : params }, options);
   }
 
   callTool(tool: McpTool, args: JsonObject, options: SendOptions): Promise<JsonObject> {
     const { name, inputSchema } = tool;
-    const params = { name, arguments: args };
+    const params = { name, arguments: args, _meta: this.#meta };
     if (this.isModern && this.wire.kind === 'http') {
       // Only the SDK's own method mirrors arguments into headers.
-      return this.client.callTool(this.#withMeta(params), { ...options, toolDefinition: { name, inputSchema } });
+      return this.client.callTool(params, Object.assign(options, { toolDefinition: { name, inputSchema } }));
     }
     const asTask = !this.isModern && tool.execution?.taskSupport === 'required';
-    return this.request('tools/call', asTask ? { ...params, task: {} } : params, options);
+    return this.client.request({ method: 'tools/call', params: asTask ? { ...params, task: {} } : params }, options);
   }
 
   /** Any answer, even an error, shows that the server is alive. */
@@ -62,9 +63,5 @@ export class Session {
       if (onProgress && !progress.message?.startsWith(SDK_PROGRESS)) callBack(() => onProgress(progress));
     };
     return { signal: deadline.signal, timeout: LONGEST_TIMER_MS, onprogress, headers };
-  }
-
-  #withMeta<Params extends JsonObject>(params: Params): Params {
-    return this.#meta ? { ...params, _meta: this.#meta } : params;
   }
 }

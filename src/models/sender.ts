@@ -3,7 +3,7 @@ import { ToolbayError } from '../errors.js';
 import type { ProviderName } from '../formats/providers.js';
 import { remember } from '../remember.js';
 import type { Tool } from '../tool.js';
-import { createWebFetch } from '../transport/web-fetch.js';
+import { post } from '../transport/post.js';
 import type { Api } from './api.js';
 import type { Endpoint } from './endpoint.js';
 import type { ModelEvent, ModelRequest, ProviderData } from './model.js';
@@ -21,8 +21,6 @@ interface Offer {
   /** About tools that were left out; emptied once told. */
   warnings: string[];
 }
-
-const webFetch = createWebFetch();
 
 /**
  * Makes single requests to one model. The tools, most of a request's bytes, are encoded once and joined to the
@@ -116,8 +114,8 @@ export class Sender {
     const fields = init.signal && this.#toolFields.get(init.signal);
     const body = fields
       ? Buffer.concat([Buffer.from('{'), ...fields, Buffer.from(String(init.body).slice(1))])
-      : init.body;
-    // Fetch would carry a key header such as x-api-key along to another origin.
-    return webFetch(url + (url.includes('?') ? query.replace('?', '&') : query), { ...init, body, redirect: 'manual' });
+      : String(init.body);
+    const address = new URL(url + (url.includes('?') ? query.replace('?', '&') : query));
+    return post(address, init.headers as Record<string, string>, body, init.signal ?? undefined);
   }
 }

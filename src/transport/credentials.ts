@@ -28,7 +28,7 @@ export function withCredentials(
       if (signed.authorization && signed.authorization !== known) onCredential(signed.authorization);
       known = signed.authorization;
       exchange.throwIfAborted();
-      const reply = await send({ ...request, headers: { ...request.headers, ...signed } }, exchange);
+      const reply = await send({ ...request, headers: Object.assign({}, request.headers, signed) }, exchange);
       const nonce = headerOf(reply, 'dpop-nonce');
       if (nonce) credentials.onNonce?.(nonce, request.url);
       if ((reply.status !== 401 && reply.status !== 403) || !credentials.recover) return reply;

@@ -122,7 +122,7 @@ export abstract class HttpWire extends StreamableHTTPClientTransport {
   }
 
   async #fetch(target: string | URL, init: RequestInit = {}): Promise<Response> {
-    const headers = { ...this.options.headers };
+    const headers = Object.assign({}, this.options.headers);
     for (const [name, value] of init.headers as Headers) headers[name] = value;
     const method = init.method ?? 'GET';
     const body = init.body as string | undefined;

@@ -1,0 +1,41 @@
+import { onAbort } from '../abort.js';
+import { createDispatcher } from './dispatcher.js';
+import { Exchange, headerOf, type SendHttp } from './exchange.js';
+import { sendByDispatcher } from './lean-http.js';
+
+let send: SendHttp | undefined;
+
+/**
+ * A POST for libraries that want a `Response`, without fetch's copies of the body. It follows no redirect, which would
+ * carry a key header such as x-api-key to another origin.
+ */
+export async function post(
+  url: URL,
+  headers: Record<string, string>,
+  body: string | Buffer,
+  signal?: AbortSignal,
+): Promise<Response> {
+  signal?.throwIfAborted();
+  send ??= sendByDispatcher(createDispatcher());
+  const exchange = new Exchange();
+  const stopListening = signal && onAbort(signal, () => exchange.abort());
+  const reply = await send({ url, method: 'POST', headers, body }, exchange).catch((error: unknown) => {
+    stopListening?.();
+    throw error;
+  });
+  const stream = new ReadableStream<Uint8Array>({
+    start(controller) {
+      const read = reply.read((chunk) => controller.enqueue(chunk));
+      read
+        .then(() => controller.close())
+        .catch((error: unknown) => controller.error(error))
+        .finally(stopListening);
+    },
+    cancel: () => exchange.abort(),
+  });
+  const received = Object.keys(reply.headers).map((name): [string, string] => [name, headerOf(reply, name) ?? '']);
+  return new Response([204, 205, 304].includes(reply.status) ? null : stream, {
+    status: Math.min(reply.status, 599),
+    headers: received,
+  });
+}
