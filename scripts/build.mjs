@@ -1,23 +1,69 @@
 // The CLI ships as a bundle of everything, which starts far sooner. The library leaves its dependencies outside, but
 // takes in the CommonJS packages that it uses: they would break an application's own bundle of modules.
 import { execFileSync } from 'node:child_process';
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { writeLicenses } from './bundled-licenses.mjs';
 
 const { dependencies, exports } = JSON.parse(readFileSync('package.json', 'utf8'));
 const common = {
   bundle: true,
-  splitting: true,
-  format: 'esm',
   platform: 'node',
   target: 'node20.19',
   mainFields: ['module', 'main'],
   metafile: true,
   logLevel: 'warning',
-  // CommonJS packages require only built-in modules here. One names its temporary files after __filename.
+};
+// write-file-atomic names its temporary files after this.
+const define = { __filename: '"toolbay"' };
+
+const library = {
+  entryPoints: Object.values(exports).flatMap(
+    (entry) => entry.default?.replace('./dist', 'src').replace('.js', '.ts') ?? [],
+  ),
+  outdir: 'dist',
+  format: 'esm',
+  splitting: true,
+  chunkNames: 'chunks/[name]-[hash]',
+  external: Object.keys(dependencies),
   banner: { js: 'const require = (name) => process.getBuiltinModule(name);' },
-  define: { __filename: '"toolbay"' },
+  define,
+};
+
+// One function, which src/cli/main.ts calls. Each module in it runs only when it is first imported.
+const program = {
+  entryPoints: ['src/cli/program.ts'],
+  outfile: 'dist/bin/program.js',
+  format: 'iife',
+  minify: true,
+  legalComments: 'none',
+  supported: { 'dynamic-import': false },
+  banner: { js: '(function (require, __filename, importFile) {"use strict";' },
+  footer: { js: '})' },
+  define: { 'import.meta.filename': '__filename' },
+  plugins: [
+    {
+      name: 'program',
+      setup({ onLoad }) {
+        onLoad({ filter: /storage.runtimes\.ts$/ }, ({ path }) => ({
+          contents: readFileSync(path, 'utf8').replace('return import(', 'return importFile('),
+          loader: 'ts',
+        }));
+        // The client is always given a validator, so the SDK's own, Ajv, need not load.
+        onLoad({ filter: /client.dist.shimsNode\.mjs$/ }, ({ path }) => ({
+          contents: readFileSync(path, 'utf8').replace(/^import \{ \w+ as (\w+) \} from "\.\/ajv.*$/m, 'class $1 {}'),
+        }));
+      },
+    },
+  ],
+};
+
+// CommonJS, since Node's loader for modules takes longer to start than this file takes to run.
+const launcher = {
+  entryPoints: ['src/cli/main.ts'],
+  outfile: 'dist/bin/toolbay.js',
+  format: 'cjs',
+  define: { 'import.meta.dirname': '__dirname', 'import.meta.filename': '__filename' },
 };
 
 rmSync('dist', { recursive: true, force: true });
@@ -28,18 +74,11 @@ execFileSync(
     stdio: ['ignore', 2, 2],
   },
 );
-const builds = await Promise.all([
-  build({
-    ...common,
-    entryPoints: Object.values(exports).flatMap(
-      (entry) => entry.default?.replace('./dist', 'src').replace('.js', '.ts') ?? [],
-    ),
-    outdir: 'dist',
-    chunkNames: 'chunks/[name]-[hash]',
-    external: Object.keys(dependencies),
-  }),
-  build({ ...common, entryPoints: { toolbay: 'src/cli/main.ts' }, outdir: 'dist/bin', minify: true }),
-]);
+const builds = await Promise.all([library, program, launcher].map((options) => build({ ...common, ...options })));
+writeFileSync('dist/bin/package.json', '{ "type": "commonjs" }\n');
+// The program is read as Latin-1, which is quicker. esbuild leaves other characters as they are in patterns.
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+writeFileSync(program.outfile, readFileSync(program.outfile, 'utf8').replace(/[\x80-\uffff]/g, escaped));
 writeLicenses(
   builds.flatMap(({ metafile }) => Object.keys(metafile.inputs)),
   'dist/LICENSES.txt',

@@ -1,8 +1,43 @@
 #!/usr/bin/env node
-import module from 'node:module';
+// Runs the bundled CLI with V8's code cache, which halves its start. Node's own compile cache is missing from Node 20,
+// and holds only a file's top level; this one is taken at exit, and so holds every function that the command ran.
+import { mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Script } from 'node:vm';
+import { folderOf } from '../storage/folders.js';
 
-// Node 22 and later can keep compiled code between runs. That covers only what is imported afterwards.
-(module as { enableCompileCache?: () => void }).enableCompileCache?.();
+const bundle = join(import.meta.dirname, 'program.js');
+const command = /^[a-z]+$/.exec(process.argv[2] ?? '')?.[0] ?? 'chat';
+const cache = folderOf(
+  'cache',
+  'code',
+  `${command}${process.argv.includes('--keep-alive') ? '-kept' : ''}-${process.version}`,
+);
+// V8 itself checks only the length of the source.
+const stamp = Buffer.from(`${bundle} ${statSync(bundle).mtimeMs}`.padEnd(1024).slice(-1024), 'latin1');
 
-const { runProgram } = await import('./program.js');
-await runProgram(process.argv.slice(2));
+/** The cache only saves time, so no failure to read or write it matters. */
+function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+const stored = attempt(() => readFileSync(cache));
+const cachedData = stored?.subarray(0, stamp.length).equals(stamp) ? stored.subarray(stamp.length) : undefined;
+const script = new Script(readFileSync(bundle, 'latin1'), { filename: bundle, cachedData });
+if (!cachedData || script.cachedDataRejected) {
+  process.once('exit', (code) =>
+    attempt(() => {
+      // A run that failed early has compiled too little.
+      if (code !== 0) return;
+      mkdirSync(dirname(cache), { recursive: true, mode: 0o700 });
+      writeFileSync(`${cache}.${process.pid}`, Buffer.concat([stamp, script.createCachedData()]), { flush: true });
+      renameSync(`${cache}.${process.pid}`, cache);
+    }),
+  );
+}
+// A script cannot import by itself.
+script.runInThisContext()(process.getBuiltinModule, import.meta.filename, (url: string) => import(url));

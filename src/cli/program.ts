@@ -15,7 +15,7 @@ With no server configured, commands use the built-in demo server.
 Exit codes: 0 done, 1 failed, 2 usage or config, 3 cannot connect, 4 login needed, 130 interrupted.`;
 
 /** Runs the command that `argv` names, and ends the process with its exit code. */
-export async function runProgram(argv: string[]): Promise<void> {
+async function runProgram(argv: string[]): Promise<void> {
   const fail = (error: unknown): Promise<never> => exit(isExiting() ? EXIT.failed : reportFailure(error));
   watchProcess(fail);
   try {
@@ -76,3 +76,5 @@ function commandFirst(argv: string[]): string[] {
   }
   return [DEFAULT_COMMAND, ...argv];
 }
+
+void runProgram(process.argv.slice(2));

@@ -1,5 +1,4 @@
 // The one place where a set of servers becomes a client.
-import { fileURLToPath } from 'node:url';
 import { type ConfigEntry, findOtherProducts } from '../config/index.js';
 import type { Client, ClientOptions, ToolbayError } from '../index.js';
 import type { OAuthOptions } from '../oauth/index.js';
@@ -26,8 +25,7 @@ export interface OpenOptions extends Pick<ClientOptions, 'onEvent' | 'onElicit'>
   onLogin?: OAuthOptions['onLogin'];
 }
 
-// Every part of the bundle lies in the same folder as its entry point.
-export const PROGRAM = fileURLToPath(new URL('toolbay.js', import.meta.url));
+const PROGRAM = import.meta.filename;
 
 const DEMO: ConfigEntry = {
   command: process.execPath,

@@ -1,5 +1,4 @@
-import { createReadStream } from 'node:fs';
-import { buffer } from 'node:stream/consumers';
+import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
 import { messageOf, ToolbayError } from '../errors.js';
 
@@ -24,14 +23,20 @@ const READ_FAULTS: Record<string, string> = {
 
 export async function readText(file: string, maxBytes: number): Promise<string> {
   try {
-    // A stream also bounds a pipe, whose size is not known beforehand.
-    const bytes = await buffer(createReadStream(file, { end: maxBytes, highWaterMark: 1 << 20 }));
-    if (bytes.length <= maxBytes) return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    const bytes = await readUpTo(file, maxBytes);
+    if (bytes && bytes.length <= maxBytes) return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch (cause) {
     const why = READ_FAULTS[(cause as NodeJS.ErrnoException).code ?? ''] ?? messageOf(cause);
     throw new ToolbayError('CONFIG', `Cannot read ${file}: ${why}`, { cause });
   }
   throw new ToolbayError('CONFIG', `${file} is larger than the limit for a config file, ${maxBytes} bytes (maxBytes).`);
+}
+
+async function readUpTo(file: string, maxBytes: number): Promise<Buffer | undefined> {
+  const found = statSync(file);
+  if (found.isFile()) return found.size > maxBytes ? undefined : readFileSync(file);
+  // A pipe's size is not known beforehand.
+  return Buffer.concat(await createReadStream(file, { end: maxBytes }).toArray());
 }
 
 /** Parses JSON that may have comments and trailing commas. */

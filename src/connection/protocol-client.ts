@@ -15,6 +15,7 @@ import { isObject, type JsonObject } from '../json.js';
 import type { Wire } from '../transport/wire.js';
 import { VERSION } from '../version.js';
 import type { ServerContext } from './context.js';
+import { LONGEST_TIMER_MS } from './deadline.js';
 
 export interface SendOptions extends RequestOptions {
   /** Sees each result before the SDK does. */
@@ -54,6 +55,7 @@ export class ProtocolClient extends Client {
     this.acceptResultType('tools/call', 'task');
     this.fallbackNotificationHandler = async ({ method, params }) => context.onNotification(method, params ?? {});
     this.#setHandlers();
+    this.#skipEndlessTimers();
   }
 
   override request(
@@ -96,6 +98,12 @@ export class ProtocolClient extends Client {
   protected override _onresponse(response: JSONRPCResponse): void {
     if ('result' in response && this.getProtocolEra() === 'modern') response.result.resultType ??= 'complete';
     super._onresponse(response);
+  }
+
+  /** Deadlines are kept above, but the SDK has no way to say "no timeout", and its timer is a tenth of a call. */
+  #skipEndlessTimers(): void {
+    const setUp: (...args: unknown[]) => void = Reflect.get(this, '_setupTimeout');
+    Reflect.set(this, '_setupTimeout', (...args: unknown[]) => args[1] === LONGEST_TIMER_MS || setUp.apply(this, args));
   }
 
   #setHandlers(): void {
