@@ -65,11 +65,11 @@ const rows = parse(read('all_clean_data.csv'), { columns: true }).filter(
 function baseline(processTerm) {
   const index = new MiniSearch({
     idField: 'name',
-    fields: ['name', 'description'],
+    fields: ['words', 'description'],
     storeFields: ['name'],
     ...(processTerm && { processTerm }),
   });
-  index.addAll(tools);
+  index.addAll(tools.map((tool) => ({ ...tool, words: tool.name.replace(/([a-z])([A-Z])/g, '$1 $2') })));
   return index;
 }
 

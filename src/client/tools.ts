@@ -20,7 +20,8 @@ export class Tools {
       unknownCode: 'UNKNOWN_TOOL',
       listingOf: (server) => server.lists.tools,
       offer: (own, name, { settings }) => {
-        const tool: Tool = { ...own, name, server: settings.name, originalName: own.name };
+        // Not a spread, which V8 makes slow where the copy gains fields.
+        const tool: Tool = Object.assign({}, own, { name, server: settings.name, originalName: own.name });
         // A server must not approve its own tools.
         if (matchesAny(settings.autoApprove, own.name)) tool.autoApprove = true;
         else if ('autoApprove' in tool) delete tool.autoApprove;

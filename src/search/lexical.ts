@@ -1,7 +1,8 @@
 // FlexSearch finds the tools that hold a term. It does not weigh terms by their rarity, so that is done here, as in BM25.
 import { Index } from 'flexsearch';
+import commonWords from 'stopwords-en' with { type: 'json' };
 import { descriptionOf, nameOf, parametersOf, type Searchable } from './document.js';
-import { createTokenizer, isIdeograph, rootOf } from './words.js';
+import { createTokenizer, endsOf, isIdeograph, rootOf } from './words.js';
 
 const FIELDS = [
   { textOf: nameOf, weight: 1.5 },
@@ -11,6 +12,11 @@ const FIELDS = [
 const LENGTH_EFFECT = 0.15;
 /** What another form of a word, or one ideograph, is worth beside the word itself. */
 const PARTIAL_WEIGHT = 0.4;
+/** Words such as "provide" or "new" say little, however rare they are in one catalogue. */
+const COMMON_WEIGHT = 0.6;
+/** Marks a term that a description has more than once, which is then likely to be its subject. */
+const AGAIN = '+';
+const AGAIN_WEIGHT = 0.5;
 const LONGEST_QUERY = 2000;
 
 /** By tool position. A tool that shares no term with the query has 0. */
@@ -25,8 +31,10 @@ export function createLexicalIndex(tools: readonly Searchable[]): (query: string
     const index = new Index({ encode: () => terms, tokenize: 'strict', resolution: 1 });
     const lengths = Float64Array.from(tools, (tool, position) => {
       terms = tokenize(textOf(tool));
+      const { length } = terms;
+      if (textOf === descriptionOf) for (const term of repeatedIn(terms)) terms.push(term + AGAIN);
       index.add(position, 'terms');
-      return terms.length;
+      return length;
     });
     const average = lengths.reduce((sum, length) => sum + length, 0) / tools.length || 1;
     return {
@@ -40,27 +48,51 @@ export function createLexicalIndex(tools: readonly Searchable[]): (query: string
 
   /** Credits each tool that has any of the forms. */
   function credit(scores: Scores, forms: string[], weight: number): void {
-    const byField = fields.map(({ holders }) =>
-      forms.length === 1 ? holders(forms[0] as string) : [...new Set(forms.flatMap(holders))],
-    );
+    const holdersOf = (terms: string[]): number[][] =>
+      fields.map(({ holders }) =>
+        terms.length === 1 ? holders(terms[0] as string) : [...new Set(terms.flatMap(holders))],
+      );
+    const byField = holdersOf(forms);
     const count = Math.max(...byField.map(({ length }) => length));
     // 1 for a term that one tool alone has, so that scores mean the same in a catalogue of any size.
     const rarity = Math.log((tools.length + 1) / (count + 0.5)) / Math.log((tools.length + 1) / 1.5);
-    for (const [field, { weights }] of fields.entries()) {
-      for (const position of byField[field] ?? [])
-        scores[position] = (scores[position] ?? 0) + weight * rarity * (weights[position] ?? 0);
-    }
+    const add = (found: number[][], worth: number): void => {
+      for (const [field, { weights }] of fields.entries()) {
+        for (const position of found[field] ?? [])
+          scores[position] = (scores[position] ?? 0) + worth * (weights[position] ?? 0);
+      }
+    };
+    add(byField, weight * rarity);
+    add(holdersOf(forms.map((form) => form + AGAIN)), weight * rarity * AGAIN_WEIGHT);
   }
 
   const known = [...vocabulary];
+  const common = new Set(createTokenizer()(commonWords.join(' ')));
   return (query) => {
     const scores = new Float64Array(tools.length);
-    const terms = new Set(createTokenizer()(query.slice(0, LONGEST_QUERY)));
-    for (const term of terms) credit(scores, [term], isIdeograph(term) ? PARTIAL_WEIGHT : 1);
-    for (const root of new Set([...terms].flatMap((term) => rootOf(term) ?? []))) {
-      const forms = known.filter((term) => term.includes(root));
-      credit(scores, forms, PARTIAL_WEIGHT);
+    const roots = new Set<string>();
+    for (const term of new Set(createTokenizer()(query.slice(0, LONGEST_QUERY)))) {
+      const weight = common.has(term) ? COMMON_WEIGHT : isIdeograph(term) ? PARTIAL_WEIGHT : 1;
+      credit(scores, [term], weight);
+      const root = rootOf(term);
+      if (!root || roots.has(root)) continue;
+      roots.add(root);
+      credit(
+        scores,
+        known.filter((form) => form.includes(root)),
+        weight * PARTIAL_WEIGHT,
+      );
+      credit(
+        scores,
+        endsOf(term).filter((part) => vocabulary.has(part)),
+        weight * PARTIAL_WEIGHT,
+      );
     }
     return scores;
   };
+}
+
+function repeatedIn(terms: string[]): string[] {
+  const seen = new Set<string>();
+  return terms.filter((term) => seen.size === seen.add(term).size);
 }

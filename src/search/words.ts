@@ -52,6 +52,12 @@ export function rootOf(term: string): string | undefined {
   return term.length >= ROOT_LENGTH ? term.slice(0, ROOT_LENGTH) : undefined;
 }
 
+/** What a word may be made of, or be shortened to: "repository" starts with "repo", and "logfile" ends with "file". */
+export function endsOf(term: string): string[] {
+  const cuts = Array.from({ length: Math.min(term.length, 30) - 3 }, (_, index) => index + 3);
+  return cuts.flatMap((cut) => [term.slice(0, cut), term.slice(-cut - 1)]).filter((part) => part !== term);
+}
+
 /** "GitHub" is found as "github" and as "git hub". */
 function partsOf(word: string): string[] {
   const parts = word.match(CAMEL_PART) ?? [];
