@@ -6,7 +6,7 @@ const [steps, toolCount] = process.argv.slice(2).map(Number);
 const textOf = (step) => `Step ${step}. ${'Some words of a result. '.repeat(20)}`;
 
 const server = createServer(async (request, response) => {
-  const { messages, tools } = await json(request);
+  const { messages, tools = [] } = await json(request);
   const step = messages.filter(({ role }) => role === 'tool').length;
   const isRight = tools.length >= toolCount && (step === 0 || messages.at(-1).content.includes(textOf(step - 1)));
   const call = {

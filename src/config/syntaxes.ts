@@ -5,7 +5,9 @@ import { lineCounter, parseJsonDocument, type Setting } from './document.js';
 export async function parseDocument(file: string, text: string): Promise<Setting> {
   const syntax = /\.toml$/i.test(file) ? 'TOML' : /\.ya?ml$/i.test(file) ? 'YAML' : undefined;
   if (!syntax) return parseJsonDocument(file, text);
-  const { parse }: { parse(text: string): unknown } = await (syntax === 'TOML' ? import('smol-toml') : import('yaml'));
+  const { parse }: { parse(text: string): unknown } = await (syntax === 'TOML'
+    ? import('smol-toml')
+    : import('./yaml.js'));
   try {
     return locate(parse(text), text);
   } catch (error) {

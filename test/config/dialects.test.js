@@ -1,7 +1,8 @@
-// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these are config files' own variables
 import { join } from 'node:path';
+import Ajv from 'ajv';
 import fc from 'fast-check';
 import { editConfig, loadConfig } from 'toolbay/config';
+import schema from 'toolbay/config.schema.json' with { type: 'json' };
 import { expect, test } from 'vitest';
 import { scratch } from '../cli/scratch.js';
 
@@ -138,4 +139,25 @@ test('any series of edits keeps the comments, the line ends and the other entrie
     expect(read('own.json')).not.toMatch(/[^\r]\n/);
   });
   await fc.assert(property, { seed: 6, numRuns: 60 });
+});
+
+test('every field of the shipped JSON Schema is one that the loader takes', async () => {
+  const { cwd, write } = scratch();
+  const exampleOf = ({ type, enum: choices, oneOf }) =>
+    choices?.at(-1) ??
+    (oneOf ? false : { string: 'https://example.com', array: ['a'], object: {}, number: 1, boolean: false }[type]);
+  const entries = Object.entries(schema.definitions.server.properties).map(([field, property]) => {
+    const base = ['command', 'args', 'env', 'envFile', 'passEnv', 'cwd'].includes(field)
+      ? { command: 'a' }
+      : { url: REMOTE.url };
+    return [field, { ...base, [field]: field === 'envFile' ? write('empty.env', '') : exampleOf(property) }];
+  });
+  const config = { $schema: './config.schema.json', model: 'local', mcpServers: Object.fromEntries(entries) };
+  const validate = new Ajv({ strict: false }).compile(schema);
+  expect([validate(config), validate({ mcpServers: { a: { comand: 'a' } } })]).toEqual([true, false]);
+  expect(await loadConfig({ files: [join(cwd, write('toolbay.json', config))] })).toMatchObject({
+    problems: [],
+    warnings: [],
+    model: 'local',
+  });
 });
