@@ -4,7 +4,7 @@ import { remember } from '../remember.js';
 import type { Tool } from '../tool.js';
 
 /** Bytes rather than characters, since other scripts take more tokens by about the same factor. */
-export const BYTES_PER_TOKEN = 4;
+const BYTES_PER_TOKEN = 4;
 const IMAGE_TOKENS = 1500;
 const USUAL_CONTEXT_TOKENS = 128_000;
 const USUAL_BUDGET_TOKENS = 10_000;

@@ -23,7 +23,7 @@ export function withSummary(heading: string, description = ''): string {
   return summary ? `${heading}\n    ${style.dim(summary)}` : heading;
 }
 
-export function renderSignature(tool: Tool): string {
+function renderSignature(tool: Tool): string {
   const { readOnlyHint, destructiveHint } = tool.annotations ?? {};
   const mark = readOnlyHint ? style.green(' [read-only]') : destructiveHint ? style.red(' [destructive]') : '';
   return `${style.bold(displayName(tool))}(${safeLine(fieldsOf(new SchemaView(tool.inputSchema)).join(', '))})${mark}`;

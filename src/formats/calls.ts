@@ -6,7 +6,7 @@ import { type Approve, createApprover } from './approval.js';
 import { settleCall, toResult } from './outcome.js';
 import { scheduleCalls } from './schedule.js';
 
-export { type ApprovalRequest, type Approve, type Approver, createApprover, isReadOnly } from './approval.js';
+export { type ApprovalRequest, type Approve, type Approver, createApprover } from './approval.js';
 export { errorResult, parseArguments, settleCall, toResult } from './outcome.js';
 export { scheduleCalls } from './schedule.js';
 
