@@ -49,7 +49,7 @@ export class Conversation {
   }
 
   get isInSignedTurn(): boolean {
-    return this.#openReply?.some(({ type, providerData }) => type === 'reasoning' && providerData) ?? false;
+    return this.#openReply?.some(({ type, providerData }) => type === 'reasoning' && providerData?.anthropic) ?? false;
   }
 
   /** The size of the next request: the provider's last count where that is higher, and an estimate of the rest. */

@@ -69,14 +69,22 @@ export function setupChange(
   const { setup, offered } = conversation;
   if (!setup) return wanted;
   if (setup === wanted && !conversation.hasToolChanges) return undefined;
-  // Reasoning is signed together with the start of the request, and the turn that is under way needs its own back.
+  // Claude's reasoning is signed together with the start of the request, and the turn that is under way needs its own back.
   const mayRestart = !conversation.isInSignedTurn;
   const isSearching = offered.has(SEARCH_TOOLS.name);
   const isOverLimit = setup.tools.length > budget.maxTools;
   if (mayRestart && (setup.system !== wanted.system || isOverLimit)) return wanted;
-  if (isSearching) return undefined;
+  const canCall = offered.has(CALL_TOOL.name);
+  // A tool that could only be announced, in such a turn, joins the list at the first chance.
+  if (
+    mayRestart &&
+    !canCall &&
+    [...offered.values()].some((tool) => conversation.hasToolChanges && !setup.tools.includes(tool))
+  )
+    return wanted;
 
-  const present = [...stock.served, ...stock.own];
+  // A search finds the servers' tools as they are.
+  const present = isSearching ? stock.own : [...stock.served, ...stock.own];
   const added = present.filter((tool) => {
     const known = offered.get(tool.name);
     return !known || definitionOf(known) !== definitionOf(tool);
@@ -87,11 +95,10 @@ export function setupChange(
   );
   const names = new Set(present.map(({ name }) => name));
   const removed = [...offered.values()]
-    .filter((tool) => !names.has(tool.name) && !down.has(tool.server) && !isBuiltIn(tool))
+    .filter((tool) => !isSearching && !names.has(tool.name) && !down.has(tool.server) && !isBuiltIn(tool))
     .map(({ name }) => name);
   if (added.length + removed.length === 0) return undefined;
 
-  const canCall = offered.has(CALL_TOOL.name);
   const isTooMuch =
     tokensOfTools([...offered.values(), ...added]) > budget.toolBudgetTokens && wanted.tools.includes(SEARCH_TOOLS);
   if (mayRestart && added.length > 0 && (!canCall || isTooMuch)) return wanted;

@@ -36,10 +36,10 @@ export class Tools {
     const route = catalogue.remembered(name) ?? (await catalogue.find(name, signal));
     let caller = this.#callerOf(route);
     // Both refusals can come from a definition that changed unannounced, and neither has run the tool.
-    let refusal: unknown = caller.check(args);
+    let refusal: unknown = caller.check(caller.withDefaults(args));
     if (!refusal) {
       try {
-        return await caller.call(args, options);
+        return await caller.call(caller.withDefaults(args), options);
       } catch (error) {
         if (rpcCodeOf(error) !== RPC.headerMismatch) throw error;
         refusal = error;
@@ -48,9 +48,9 @@ export class Tools {
     const current = await catalogue.find(route.named.name, signal, true);
     if (current.own === route.own) throw refusal;
     caller = this.#callerOf(current);
-    refusal = caller.check(args);
+    refusal = caller.check(caller.withDefaults(args));
     if (refusal) throw refusal;
-    return caller.call(args, options);
+    return caller.call(caller.withDefaults(args), options);
   }
 
   async safeCall(name: string, args?: JsonObject, options?: RequestOptions): Promise<SafeResult> {

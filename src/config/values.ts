@@ -31,9 +31,9 @@ export const flag: Reader<boolean> = (setting, { fail }) =>
   typeof setting.value === 'boolean' ? setting.value : fail('must be true or false, without quotes.', setting);
 
 export const positive: Reader<number> = (setting, { fail }) =>
-  typeof setting.value === 'number' && setting.value > 0
-    ? setting.value
-    : fail('must be a number above 0, without quotes.', setting);
+  /^\d+(\.\d+)?(e\+\d+)?$/.test(String(setting.value)) && Number(setting.value) > 0
+    ? Number(setting.value)
+    : fail('must be a number above 0.', setting);
 
 export const list: Reader<string[]> = (setting, reading) =>
   Array.isArray(setting.value) && !setting.isObject

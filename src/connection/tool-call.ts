@@ -18,16 +18,29 @@ export class ToolCaller {
   readonly #checkInput: Check;
   readonly #checkOutput?: Check;
   readonly #what: string;
+  readonly #defaults: [name: string, value: unknown][];
 
   constructor(tool: Tool, context: ServerContext, requester: Requester) {
     [this.#tool, this.#context, this.#requester] = [tool, context, requester];
     this.#what = `the call of "${tool.name}"`;
+    const { properties = {}, required } = tool.inputSchema;
+    this.#defaults = Object.entries(properties).flatMap(([name, property]): [string, unknown][] =>
+      isObject(property) && 'default' in property && Array.isArray(required) && required.includes(name)
+        ? [[name, property.default]]
+        : [],
+    );
     const checkBy = (schema: JsonObject, side: string): Check =>
       createCheck(schema, (reason) =>
         context.reporter.warn(`has a tool, "${tool.name}", whose ${side} cannot be checked: ${reason}`),
       );
     this.#checkInput = checkBy(tool.inputSchema, 'arguments');
     this.#checkOutput = tool.outputSchema && checkBy(tool.outputSchema, 'results');
+  }
+
+  /** Schema generators often list a property that has a default as required. Left out, it gets that default. */
+  withDefaults(args: JsonObject): JsonObject {
+    const missing = isObject(args) ? this.#defaults.filter(([name]) => args[name] === undefined) : [];
+    return missing.length > 0 ? { ...args, ...Object.fromEntries(missing) } : args;
   }
 
   /** What is wrong with the arguments, if anything. */

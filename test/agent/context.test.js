@@ -168,3 +168,13 @@ test('a window that is smaller than was thought leads to a summary too', async (
   const { messages } = await agent.run('First');
   expect((await agent.run('Second', { messages })).text).toMatch(/^\[A summary.*We spoke\..*Second$/s);
 });
+
+test('a tool that appears unforeseen in a signed turn is announced, and listed from the next turn on', async () => {
+  const [a, b] = [await scripted('http'), await scripted('http')];
+  const { client } = openClient({ mcpServers: { a: a.entry } });
+  const adding = () => client.addServer('b', b.entry) ?? { reasoning: 'First.', ...call('a__echo') };
+  const { agent, requests } = await scriptedAgent(client, [adding, 'One.', 'Two.']);
+  await agent.run('Second', { messages: (await agent.run('First')).messages });
+  expect(requests.map((request) => namesIn(request).includes('b__echo'))).toEqual([false, false, true]);
+  expect(requests[1].question).toContain('b__echo');
+});

@@ -99,6 +99,7 @@ test.each([
     /in\.jsonl:2.*line 1/,
   ],
   ['a JSON array', ['in.json', '[\n{"id":1}\n]'], undefined, /one object on each line/],
+  ['an empty input', ['in.txt', '\n'], undefined, /no items/],
   ['UTF-16', ['in.txt', Buffer.from('\uFEFFhello', 'utf16le')], undefined, /UTF-8/],
   ["someone else's output file", ['in.txt', 'a'], 'my notes\n', /would be lost/],
   ['a changed prompt', ['in.txt', 'a'], jsonLines([{ version: 1, id: 1, promptHash: 'other' }]), /another prompt/],

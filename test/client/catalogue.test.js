@@ -280,3 +280,19 @@ test('a resource goes only to the server that claims it', async () => {
   expect((await failureOf(client.readResource('x://none'))).message).toContain('No server lists');
   expect(a.count('resources/read')).toBe(0);
 });
+
+test('a required argument with a default gets it, and null for an optional one is left to the server', async () => {
+  const inputSchema = {
+    properties: { scale: { default: 'css' }, note: { type: 'string', default: 'x' }, id: { type: 'string' } },
+    required: ['scale', 'id'],
+  };
+  const { client } = await connected('http', {
+    tools: [{ name: 'shot', inputSchema }],
+    on: { shot: (args) => say(JSON.stringify(args)) },
+  });
+  expect((await client.callTool('shot', { id: 'a' })).text).toBe('{"id":"a","scale":"css"}');
+  expect((await client.callTool('shot', { id: 'a', scale: 2, note: null })).text).toBe(
+    '{"id":"a","scale":2,"note":null}',
+  );
+  expect((await failureOf(client.callTool('shot', { id: null }))).code).toBe('INVALID_ARGUMENTS');
+});

@@ -40,6 +40,9 @@ export async function run([input = '']: string[], given: Flags): Promise<ExitCod
 
   const { client, reportFailures } = await openServers(flags, { setup });
   const agent = agentFor(client, flags, approvals(flags));
+  // Every item should see the same tools, so a slow server is waited for.
+  const starting = client.servers().filter(({ state }) => state === 'idle' && tally.done < tally.total);
+  await Promise.allSettled(starting.map(({ name }) => client.listTools({ server: name })));
   if (tally.done < tally.total) await client.listTools();
   reportFailures();
   await results.open();
@@ -121,6 +124,7 @@ async function survey(
     tally.done += earlier ? 1 : 0;
     tally.failed += earlier?.failed ? 1 : 0;
   }
+  if (tally.total === 0) throw usageError(`${input} has no items. Put one prompt, or one JSON object, on each line.`);
   return tally;
 }
 
