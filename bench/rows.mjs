@@ -93,5 +93,7 @@ export const rows = [
     name: 'real-fastmcp-stdio-64',
     input: { inFlight: 64 },
     server: { file: 'fast.py', transport: 'stdio', args: [] },
+    // @ai-sdk/mcp gives up on its probe before Python has started, and then cannot connect.
+    clients: LIBRARIES.filter((name) => name !== 'ai-sdk'),
   },
 ];
