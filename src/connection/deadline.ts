@@ -1,4 +1,5 @@
 import { onAbort } from '../abort.js';
+import { InFlight } from '../in-flight.js';
 
 export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -7,22 +8,22 @@ export class Clock {
   #pauses = 0;
   #pausedAt = 0;
   #skippedMs = 0;
-  readonly #deadlines = new Set<Deadline>();
+  readonly #deadlines = new InFlight<Deadline>();
   #timer?: NodeJS.Timeout;
   #wakesAt = Infinity;
 
   watch(deadline: Deadline, now: number): void {
-    this.#deadlines.add(deadline);
+    this.#deadlines.set(deadline.serial, deadline);
     this.#wakeBy(deadline.dueAt(), now);
     if (this.#deadlines.size === 1) this.#timer?.ref();
   }
 
   unwatch(deadline: Deadline): void {
-    if (this.#deadlines.delete(deadline) && this.#deadlines.size === 0) this.#timer?.unref();
+    if (this.#deadlines.delete(deadline.serial) && this.#deadlines.size === 0) this.#timer?.unref();
   }
 
   abortAll(reason: Error): void {
-    for (const deadline of this.#deadlines) deadline.abort(reason);
+    for (const deadline of this.#deadlines.values()) deadline.abort(reason);
     clearTimeout(this.#timer);
   }
 
@@ -49,7 +50,7 @@ export class Clock {
   #wake(): void {
     const now = this.now();
     this.#wakesAt = Infinity;
-    for (const deadline of this.#deadlines) {
+    for (const deadline of this.#deadlines.values()) {
       if (deadline.dueAt() <= now) deadline.expire();
       else this.#wakeBy(deadline.dueAt(), now);
     }
@@ -65,6 +66,8 @@ export interface TimeLimits {
 
 /** Ends one piece of work at a time limit or an abort. Has what the SDK uses of an AbortSignal, at a fraction of the cost. */
 export class Deadline {
+  static #count = 0;
+  readonly serial = Deadline.#count++;
   aborted = false;
   reason: unknown;
   readonly #clock: Clock;

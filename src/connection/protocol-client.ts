@@ -11,6 +11,7 @@ import {
   type StandardSchemaV1,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/client';
+import { InFlight } from '../in-flight.js';
 import { isObject, type JsonObject } from '../json.js';
 import type { Wire } from '../transport/wire.js';
 import { VERSION } from '../version.js';
@@ -56,6 +57,7 @@ export class ProtocolClient extends Client {
     this.fallbackNotificationHandler = async ({ method, params }) => context.onNotification(method, params ?? {});
     this.#setHandlers();
     this.#skipEndlessTimers();
+    for (const table of ['_responseHandlers', '_progressHandlers']) Reflect.set(this, table, new InFlight());
   }
 
   override request(

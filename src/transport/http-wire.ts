@@ -4,6 +4,7 @@ import {
   StreamableHTTPClientTransport,
   type TransportSendOptions,
 } from '@modelcontextprotocol/client';
+import { InFlight } from '../in-flight.js';
 import { Exchange, headerOf, type Reply, type SendHttp } from './exchange.js';
 import { TransportFault } from './fault.js';
 import { readText } from './http-body.js';
@@ -18,6 +19,14 @@ export interface HttpOptions extends WireOptions {
   sendHttp: SendHttp;
 }
 
+// The SDK sets these in copies of this object, which V8 makes far quicker where a copy gains no field.
+const EVERY_FIELD: RequestInit = {
+  method: 'GET',
+  headers: undefined,
+  body: undefined,
+  signal: undefined,
+  redirect: 'follow',
+};
 const REQUEST_ID = /^\{"id":(\d+|"[^"]*"),/;
 
 /**
@@ -32,11 +41,12 @@ export abstract class HttpWire extends StreamableHTTPClientTransport {
   /** Where messages go instead of the server's URL. */
   protected postUrl?: URL;
   /** Open exchanges, under a key that the SDK's request to `fetch` reveals: the message's id, or the last event's. */
-  readonly #exchanges = new Map<string | Exchange, Exchange>();
+  readonly #exchanges = new InFlight<Exchange>();
+  #unawaited = 0;
   #started?: Promise<void>;
 
   constructor(options: HttpOptions) {
-    super(options.url, { fetch: (url, init) => this.#fetch(url, init) });
+    super(options.url, { requestInit: EVERY_FIELD, fetch: (url, init) => this.#fetch(url, init) });
     this.options = options;
   }
 
@@ -62,7 +72,7 @@ export abstract class HttpWire extends StreamableHTTPClientTransport {
   ): Promise<void> {
     const id = 'method' in message && 'id' in message ? message.id : undefined;
     const exchange = new Exchange();
-    const key = id === undefined ? exchange : JSON.stringify(id);
+    const key = id === undefined ? `other ${this.#unawaited++}` : JSON.stringify(id);
     this.#exchanges.set(key, exchange);
     // The SDK would join this signal to its own with AbortSignal.any, which is slow, and leaks on Node 20.
     options?.requestSignal?.addEventListener('abort', () => exchange.abort());
@@ -134,7 +144,8 @@ export abstract class HttpWire extends StreamableHTTPClientTransport {
     const exchange = awaited ?? new Exchange();
     if (this.lifetime.signal.aborted) exchange.abort();
     exchange.throwIfAborted();
-    if (!awaited) this.#exchanges.set(exchange, exchange);
+    const ownKey = awaited ? '' : `other ${this.#unawaited++}`;
+    if (!awaited) this.#exchanges.set(ownKey, exchange);
     try {
       const request = { url: typeof url === 'string' ? new URL(url) : url, method, headers, body };
       const reply = await this.options.sendHttp(request, exchange);
@@ -145,7 +156,7 @@ export abstract class HttpWire extends StreamableHTTPClientTransport {
       else if (!awaited) exchange.abort();
       return withoutBody(reply);
     } finally {
-      if (!awaited) this.#exchanges.delete(exchange);
+      if (!awaited) this.#exchanges.delete(ownKey);
     }
   }
 }
