@@ -30,7 +30,7 @@ const PROGRAM = import.meta.filename;
 const DEMO: ConfigEntry = {
   command: process.execPath,
   args: [PROGRAM, 'demo'],
-  passEnv: ['TOOLBAY_DEMO_GEOCODING_URL', 'TOOLBAY_DEMO_FORECAST_URL'],
+  passEnv: ['TOOLBAY_HOME', 'TOOLBAY_DEMO_GEOCODING_URL', 'TOOLBAY_DEMO_FORECAST_URL'],
 };
 
 /** Opens a client, which connects on first use. With `onEvent`, showing errors and warnings is up to the caller. */

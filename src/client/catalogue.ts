@@ -141,14 +141,15 @@ export class Catalogue<Own extends { name: string }, Named extends { name: strin
     refresh: boolean | undefined,
     pick: (index: Index<Own, Named>, server: Server) => Route<Own, Named> | undefined,
   ): Promise<{ routes: Route<Own, Named>[]; failures: ToolbayError[] }> {
-    const found = await Promise.allSettled(
-      servers.map(async (server) => pick(await this.#index(server, refresh), server)),
-    );
-    this.#members.throwIfClosed();
-    return {
-      routes: found.flatMap((outcome) => (outcome.status === 'fulfilled' && outcome.value) || []),
-      failures: found.flatMap((outcome) => (outcome.status === 'rejected' ? outcome.reason : [])),
-    };
+    const outcomes = await this.#members.askAll(servers, (server) => this.#index(server, refresh));
+    const found = { routes: [] as Route<Own, Named>[], failures: [] as ToolbayError[] };
+    for (const [position, outcome] of outcomes.entries()) {
+      const server = servers[position] as Server;
+      if (outcome.status === 'rejected') found.failures.push(outcome.reason);
+      else if (!outcome.value) found.failures.push(server.reporter.error('CONNECT', 'has not answered yet.'));
+      else found.routes.push(...[pick(outcome.value, server) ?? []].flat());
+    }
+    return found;
   }
 
   #only(name: string, routes: Route<Own, Named>[]): Route<Own, Named> | undefined {

@@ -111,30 +111,37 @@ export class Members {
     return untilAborted(signal, async () => {
       this.throwIfClosed();
       if (server !== undefined) return [...(await ask(this.named(server)))];
-      const asked = this.active.map((member) => ({ member, answer: ask(member) }));
-      const firstAnswer = Promise.any(asked.map(({ answer }) => answer));
-      // Nobody may be left to wait for it.
-      firstAnswer.catch(() => {});
+      const asked = this.active;
+      const outcomes = await this.askAll(asked, ask);
       const failures = this.inactive().flatMap(({ error }) => error ?? []);
-      const lists = await Promise.all(
-        asked.map(async ({ member, answer }) => {
-          try {
-            return await (member.settings.required || asked.length === 1
-              ? answer
-              : this.#patiently(member, answer, firstAnswer));
-          } catch (error) {
-            if (member.settings.required || !(error instanceof ToolbayError)) throw error;
-            failures.push(error);
-            // The connection has reported its own failures.
-            if (asked.length > 1 && member.connection.state === 'ready') member.reporter.emit({ type: 'error', error });
-            return undefined;
-          }
-        }),
-      );
-      this.throwIfClosed();
+      const lists = outcomes.map((outcome, index) => {
+        if (outcome.status === 'fulfilled') return outcome.value ?? [];
+        const [{ settings, connection, reporter }, error] = [asked[index] as Server, outcome.reason];
+        if (settings.required || !(error instanceof ToolbayError)) throw error;
+        failures.push(error);
+        // The connection has reported its own failures.
+        if (asked.length > 1 && connection.state === 'ready') reporter.emit({ type: 'error', error });
+        return undefined;
+      });
       if (failures.length > 0 && lists.every((list) => !list)) throw noneWorks(failures);
       return ([] as Item[]).concat(...lists.map((list) => list ?? []));
     });
+  }
+
+  /** Once one server has answered, another that takes too long gives `undefined`, unless it is required. */
+  async askAll<Answer extends object>(
+    servers: Server[],
+    ask: (server: Server) => Promise<Answer>,
+  ): Promise<PromiseSettledResult<Answer | undefined>[]> {
+    const asked = servers.map((server) => ({ server, answer: ask(server) }));
+    const firstAnswer = Promise.any(asked.map(({ answer }) => answer)).catch(() => {});
+    const outcomes = await Promise.allSettled(
+      asked.map(({ server, answer }) =>
+        server.settings.required || asked.length === 1 ? answer : this.#patiently(server, answer, firstAnswer),
+      ),
+    );
+    this.throwIfClosed();
+    return outcomes;
   }
 
   async close(): Promise<void> {
@@ -144,10 +151,14 @@ export class Members {
     await Promise.all([...this.#closing, ...own.map((server) => server.close(reason))]);
   }
 
-  async #patiently<Item>(server: Server, answer: Promise<Item[]>, firstAnswer: Promise<unknown>): Promise<Item[]> {
+  async #patiently<Answer>(
+    server: Server,
+    answer: Promise<Answer>,
+    firstAnswer: Promise<unknown>,
+  ): Promise<Answer | undefined> {
     const { connection, reporter } = server;
     const askedAt = performance.now();
-    await Promise.race([answer, firstAnswer.catch(() => {})]);
+    await Promise.race([answer, firstAnswer]);
     const since = connection.state === 'connecting' ? connection.connectingSince : askedAt;
     const items = await within(Math.max(0, since + PATIENCE_MS - performance.now()), answer);
     if (items) return items;
@@ -156,7 +167,7 @@ export class Members {
       () => reporter.emit({ type: 'list-changed', list: 'tools' }),
       () => {},
     );
-    return [];
+    return undefined;
   }
 }
 

@@ -10,7 +10,7 @@ import {
   type StoredOAuthTokens,
 } from '@modelcontextprotocol/client';
 import type { AuthContext } from '../client/index.js';
-import type { Fetch } from '../transport/web-fetch.js';
+import type { Fetch } from '../transport/exchange.js';
 import { createDpopKey, dpopSessionOf } from './dpop.js';
 import type { Login } from './logins.js';
 import { isService, type OAuthOptions } from './options.js';

@@ -1,6 +1,7 @@
 import { TransportFault } from './fault.js';
 import { networkFault } from './network-fault.js';
-import type { Fetch } from './web-fetch.js';
+
+export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
 
 export interface HttpRequest {
   url: URL;

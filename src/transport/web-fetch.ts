@@ -1,6 +1,5 @@
 import type { Dispatcher } from 'undici';
-
-export type Fetch = (url: string | URL, init?: RequestInit) => Promise<Response>;
+import type { Fetch } from './exchange.js';
 
 /** The standard fetch, following the proxy variables, and with no idle limit of its own. */
 export function createWebFetch(dispatcher?: Dispatcher): Fetch {

@@ -86,6 +86,7 @@ test('a hanging server does not hold up the rest', async () => {
   const { client, warnings } = openClient({ mcpServers: { good: good.entry, hung: hung.entry } });
   expect(await namesOf(client)).toEqual(['good__read']);
   expect(warnings()).toContain('"hung" is slow');
+  for (const name of ['read', 'good.reed']) expect((await failureOf(client.callTool(name))).message).toContain('"good');
 });
 
 test('with nobody listening, trouble becomes a process warning', async () => {

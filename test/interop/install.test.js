@@ -1,7 +1,7 @@
 // Installs the package outside the checkout. The git cases install the last commit.
 import { execFile } from 'node:child_process';
 import { mkdtempSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { buildSync } from 'esbuild';
@@ -47,6 +47,10 @@ test('a tarball installs with no engine warning, and loads as a module, from Com
   ]) {
     buildSync({ absWorkingDir: app, entryPoints: ['esm.mjs'], bundle: true, platform: 'node', format, outfile });
   }
+  const entries = ['', '/agent', '/config', '/formats', '/oauth', '/search'];
+  writeFileSync(join(app, 'all.mts'), entries.map((entry) => `import 'toolbay${entry}';`).join('\n'));
+  const typeFlags = `--noEmit --strict --module nodenext --target esnext --types node --typeRoots ${resolve('node_modules/@types')}`;
+  await run(resolve('node_modules/.bin/tsc'), [...typeFlags.split(' '), 'all.mts'], app);
   for (const node of [process.execPath, provideNode(24)]) {
     for (const file of ['esm.mjs', 'common.cjs', 'bundle.cjs', 'bundle.mjs']) {
       const { stdout } = await run(node, [file], app);
