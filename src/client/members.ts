@@ -112,12 +112,20 @@ export class Members {
       this.throwIfClosed();
       if (server !== undefined) return [...(await ask(this.named(server)))];
       const asked = this.active;
-      const outcomes = await this.askAll(asked, ask);
+      // A required server's failure need not wait for the others.
+      const outcomes = await new Promise<PromiseSettledResult<Item[] | undefined>[]>((resolve, reject) => {
+        const watched = (member: Server): Promise<Item[]> => {
+          const answer = ask(member);
+          if (member.settings.required) answer.catch(reject);
+          return answer;
+        };
+        this.askAll(asked, watched).then(resolve, reject);
+      });
       const failures = this.inactive().flatMap(({ error }) => error ?? []);
       const lists = outcomes.map((outcome, index) => {
         if (outcome.status === 'fulfilled') return outcome.value ?? [];
-        const [{ settings, connection, reporter }, error] = [asked[index] as Server, outcome.reason];
-        if (settings.required || !(error instanceof ToolbayError)) throw error;
+        const [{ connection, reporter }, error] = [asked[index] as Server, outcome.reason];
+        if (!(error instanceof ToolbayError)) throw error;
         failures.push(error);
         // The connection has reported its own failures.
         if (asked.length > 1 && connection.state === 'ready') reporter.emit({ type: 'error', error });

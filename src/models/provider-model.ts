@@ -13,6 +13,14 @@ export interface ModelOptions extends EndpointOptions {
   timeoutMs?: number;
 }
 
+// Kept apart from the providers' rows, whose type is public and must not bring in the packages' types.
+const APIS = {
+  anthropic: () => import('./apis/anthropic.js'),
+  chat: () => import('./apis/chat.js'),
+  gemini: () => import('./apis/gemini.js'),
+  openrouter: () => import('./apis/openrouter.js'),
+  responses: () => import('./apis/responses.js'),
+};
 const FIRST_DELAY_MS = 500;
 const LONGEST_DELAY_MS = 120_000;
 
@@ -23,7 +31,7 @@ export function providerModel(id: string, options: ModelOptions & { maxTools?: n
   let loading: Promise<Sender> | undefined;
 
   async function load(): Promise<Sender> {
-    const [{ Sender }, { api }] = await Promise.all([import('./sender.js'), endpoint.provider.load()]);
+    const [{ Sender }, { api }] = await Promise.all([import('./sender.js'), APIS[endpoint.provider.api]()]);
     return new Sender(endpoint, api, { timeoutMs, maxTools });
   }
 

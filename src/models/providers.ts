@@ -1,7 +1,6 @@
-import type { Api } from './api.js';
-
 export interface Provider {
-  load(): Promise<{ api: Api }>;
+  /** Its file in `apis/`. */
+  api: 'anthropic' | 'chat' | 'gemini' | 'openrouter' | 'responses';
   /** The variables that may hold the key, in order of preference. */
   keyVariables: readonly string[];
   keyOptional?: true;
@@ -19,7 +18,7 @@ export interface Provider {
 
 export const providers: Readonly<Record<string, Provider>> = {
   anthropic: {
-    load: () => import('./apis/anthropic.js'),
+    api: 'anthropic',
     keyVariables: ['ANTHROPIC_API_KEY'],
     baseUrlVariable: 'ANTHROPIC_BASE_URL',
     baseUrl: 'https://api.anthropic.com',
@@ -28,14 +27,14 @@ export const providers: Readonly<Record<string, Provider>> = {
     contextTokens: 200_000,
   },
   openai: {
-    load: () => import('./apis/responses.js'),
+    api: 'responses',
     keyVariables: ['OPENAI_API_KEY'],
     baseUrlVariable: 'OPENAI_BASE_URL',
     baseUrl: 'https://api.openai.com/v1',
     defaultModel: 'gpt-6.2-sol',
   },
   google: {
-    load: () => import('./apis/gemini.js'),
+    api: 'gemini',
     keyVariables: ['GEMINI_API_KEY', 'GOOGLE_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY'],
     baseUrlVariable: 'GOOGLE_GEMINI_BASE_URL',
     baseUrl: 'https://generativelanguage.googleapis.com',
@@ -43,14 +42,14 @@ export const providers: Readonly<Record<string, Provider>> = {
     defaultModel: 'gemini-flash-latest',
   },
   openrouter: {
-    load: () => import('./apis/openrouter.js'),
+    api: 'openrouter',
     keyVariables: ['OPENROUTER_API_KEY'],
     baseUrlVariable: 'OPENROUTER_BASE_URL',
     baseUrl: 'https://openrouter.ai/api/v1',
     defaultModel: 'openrouter/auto',
   },
   ollama: {
-    load: () => import('./apis/chat.js'),
+    api: 'chat',
     keyVariables: ['OLLAMA_API_KEY'],
     keyOptional: true,
     baseUrlVariable: 'OLLAMA_HOST',
@@ -60,7 +59,7 @@ export const providers: Readonly<Record<string, Provider>> = {
   },
   // It has variables of its own, so that OpenAI's key never goes to someone else's server.
   compatible: {
-    load: () => import('./apis/chat.js'),
+    api: 'chat',
     keyVariables: ['TOOLBAY_API_KEY'],
     keyOptional: true,
     baseUrlVariable: 'TOOLBAY_BASE_URL',
