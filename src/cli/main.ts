@@ -31,8 +31,8 @@ const script = new Script(readFileSync(bundle, 'latin1'), { filename: bundle, ca
 if (!cachedData || script.cachedDataRejected) {
   process.once('exit', (code) =>
     attempt(() => {
-      // A run that failed early has compiled too little.
-      if (code !== 0) return;
+      // A run that failed early has compiled too little, and the daemon must write nothing once it has said that it stopped.
+      if (code !== 0 || command === 'daemon') return;
       mkdirSync(dirname(cache), { recursive: true, mode: 0o700 });
       writeFileSync(`${cache}.${process.pid}`, Buffer.concat([stamp, script.createCachedData()]), { flush: true });
       renameSync(`${cache}.${process.pid}`, cache);

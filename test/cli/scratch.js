@@ -12,7 +12,7 @@ export const FIXTURE = fileURLToPath(new URL('fixture-server.js', import.meta.ur
 /** A folder for one test, with the means to run the CLI in it and to see which fixture servers started and still run. */
 export function scratch() {
   const cwd = realpathSync(mkdtempSync(join(tmpdir(), 'toolbay cli-')));
-  onTestFinished(() => rmSync(cwd, { recursive: true, force: true }));
+  onTestFinished(() => rmSync(cwd, { recursive: true, force: true, maxRetries: 5 }));
   const home = { HOME: join(cwd, 'home'), TOOLBAY_HOME: join(cwd, 'home', 'toolbay') };
   const pidFile = join(cwd, 'pids');
   const write = (name, content) => {

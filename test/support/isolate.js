@@ -9,4 +9,4 @@ for (const name of Object.keys(process.env)) if (personal.test(name)) delete pro
 
 const home = mkdtempSync(join(tmpdir(), 'toolbay-home-'));
 Object.assign(process.env, { HOME: home, USERPROFILE: home, TOOLBAY_HOME: join(home, 'toolbay') });
-afterAll(() => rmSync(home, { recursive: true, force: true }));
+afterAll(() => rmSync(home, { recursive: true, force: true, maxRetries: 5 }));
