@@ -70,7 +70,7 @@ test('the embedded model is fetched once, calls a tool and uses its result', asy
   });
   await once(hub.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => hub.close().closeAllConnections());
-  rmSync(join(LIVE_HOME, 'cache', 'models', 'live.gguf'), { force: true });
+  rmSync(join(LIVE_HOME, 'cache', 'models'), { force: true, recursive: true });
   const model = `local/http://127.0.0.1:${hub.address().port}/live.gguf`;
   const [allowDownload, onDownload] = [vi.fn(() => true), vi.fn()];
   await usesTheTool({ model, allowDownload, onDownload });

@@ -1,7 +1,9 @@
+import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { messageOf, ToolbayError } from '../../errors.js';
+import { readIfThere, writeWhole } from '../../storage/files.js';
 import { folderOf } from '../../storage/folders.js';
 import { askToDownload, type DownloadOptions, isInstalled, loadRuntime } from '../../storage/runtimes.js';
 import { type Chat, LLAMA_RUNTIME, type Llama, type LlamaModule, type Sequence } from './runtime.js';
@@ -24,27 +26,29 @@ export async function loadEngine(named: string, contextTokens: number, options: 
     throw new ToolbayError('CONFIG', `"${name}" is neither a file nor a hub name such as ${DEFAULT.name}.`);
   }
   const uri = isUrl ? name : `hf:${name}`;
-  const where = { directory: folderOf('cache', 'models'), cli: false } as const;
-  const load = (): Promise<LlamaModule> => loadRuntime(LLAMA_RUNTIME, options);
+  const directory = folderOf('cache', 'models', createHash('sha256').update(uri).digest('hex').slice(0, 16));
+  // Written once the download is whole. The runtime's own lookup does not find a file that came from a URL.
+  const receipt = join(directory, 'downloaded');
   try {
     const hasRuntime = isInstalled(LLAMA_RUNTIME);
-    const cached =
-      file ??
-      (hasRuntime && (await (await load()).resolveModelFile(uri, { ...where, download: false }).catch(() => '')));
+    const downloaded = readIfThere(receipt)?.toString();
+    const cached = file ?? (downloaded && existsSync(downloaded) ? downloaded : undefined);
     const weights = `the model ${name}${named ? '' : DEFAULT.size}`;
     await askToDownload(
       [...(cached ? [] : [weights]), ...(hasRuntime ? [] : ['the runtime node-llama-cpp (about 100 MB)'])],
       options,
     );
 
-    const runtime = await load();
+    const runtime = await loadRuntime<LlamaModule>(LLAMA_RUNTIME, options);
     const modelPath =
       cached ||
       (await runtime.resolveModelFile(uri, {
-        ...where,
+        directory,
+        cli: false,
         onProgress: ({ downloadedSize, totalSize }) =>
           options.onDownload?.({ what: name, doneBytes: downloadedSize, totalBytes: totalSize }),
       }));
+    if (!cached) await writeWhole(receipt, modelPath);
     const llama = await runtime.getLlama({ build: 'never', logLevel: 'disabled', progressLogs: false });
     // The runtime would use at least four threads, which on fewer cores is dozens of times slower.
     const threads = Math.min(llama.cpuMathCores, availableParallelism());

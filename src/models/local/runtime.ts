@@ -59,7 +59,6 @@ export interface LlamaModule {
     options: {
       directory: string;
       cli: false;
-      download?: false;
       onProgress?(status: { totalSize: number; downloadedSize: number }): void;
     },
   ): Promise<string>;
