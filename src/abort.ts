@@ -1,3 +1,6 @@
+/** Node fires a longer timer at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 const listeners = new WeakMap<AbortSignal, Set<() => void>>();
 
 function notify(this: AbortSignal): void {
@@ -38,7 +41,7 @@ export async function untilAborted<T>(signal: AbortSignal | undefined, work: () 
 /** The promise's value, or `undefined` if it takes longer. */
 export function within<T>(limitMs: number, promise: Promise<T>): Promise<T | undefined> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(resolve, limitMs, undefined);
+    const timer = setTimeout(resolve, Math.min(limitMs, LONGEST_TIMER_MS), undefined);
     promise.then(resolve, reject).finally(() => clearTimeout(timer));
   });
 }

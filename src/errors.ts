@@ -40,3 +40,21 @@ export class ToolbayError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The reason that fetch buries under "fetch failed": its innermost cause, or that of the first address that it tried. */
+export function rootCause(error: unknown, depth = 0): NodeJS.ErrnoException {
+  if (!(error instanceof Error)) return new Error(String(error));
+  const inner: unknown = error instanceof AggregateError ? error.errors[0] : error.cause;
+  return inner instanceof Error && depth < 8 ? rootCause(inner, depth + 1) : error;
+}
+
+/** The root cause's message, with its code. */
+export function reasonOf(error: unknown): string {
+  const { message, code } = rootCause(error);
+  return typeof code === 'string' && !message.includes(code) ? `${message.trim()}, ${code}` : message.trim();
+}
+
+/** The one way in which the library prints, for trouble that nobody listens for. */
+export function emitWarning(message: string): void {
+  process.emitWarning(message.replace(/[^\P{Cc}\n\t]/gu, ''), 'ToolbayWarning');
+}

@@ -20,3 +20,17 @@ export interface ToolResult<Structured = unknown> extends CallToolResult {
   /** The result's text, one block a line; or its structured content as JSON, where it has no text. */
   text: string;
 }
+
+/** The names that every model provider accepts. */
+export const PORTABLE_NAME = /^[a-zA-Z_][a-zA-Z0-9_-]{0,63}$/;
+
+/** The ways in which a person can name a tool or a prompt, the fullest first. */
+export function spellingsOf({ name, server, originalName }: Pick<Tool, 'name' | 'server' | 'originalName'>): string[] {
+  // Its own name counts only where that cannot pass for one of another server.
+  const bare = /[.:]|__/.test(originalName) ? [] : [originalName];
+  return [name, `${server}.${originalName}`, `${server}:${originalName}`, ...bare];
+}
+
+export function isReadOnly(tool: Pick<McpTool, 'annotations'> | undefined): boolean {
+  return tool?.annotations?.readOnlyHint === true;
+}

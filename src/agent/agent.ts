@@ -1,7 +1,9 @@
+import { LONGEST_TIMER_MS } from '../abort.js';
 import { ToolbayError } from '../errors.js';
 import { streamEvents } from '../event-stream.js';
 import { createApprover } from '../formats/approval.js';
 import { localModel } from '../models/local/model.js';
+import { localNameIn } from '../models/local/name.js';
 import type { Model } from '../models/model.js';
 import { providerModel } from '../models/provider-model.js';
 import type { Agent, AgentOptions } from './api.js';
@@ -10,7 +12,6 @@ import { runLoop } from './loop.js';
 import { openRun } from './run.js';
 import { Toolbox } from './toolbox.js';
 
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const RANGES = [
   ['maxSteps', 1, Number.POSITIVE_INFINITY],
   ['maxOutputTokens', 1, Number.MAX_SAFE_INTEGER],
@@ -58,7 +59,7 @@ function checkOptions(options: AgentOptions): void {
 
 function modelOf({ model, ...options }: AgentOptions): Model {
   if (typeof model === 'string')
-    return /^local(\/|$)/.test(model) ? localModel(model, options) : providerModel(model, options);
+    return localNameIn(model) === undefined ? providerModel(model, options) : localModel(model, options);
   if (typeof model?.stream === 'function') return model;
   throw new ToolbayError(
     'CONFIG',

@@ -1,6 +1,6 @@
 import { resultParts, textOf } from '../formats/result.js';
+import { remember } from '../maps.js';
 import type { Model, ModelMessage, ToolMessage } from '../models/model.js';
-import { remember } from '../remember.js';
 import type { Tool } from '../tool.js';
 
 /** Bytes rather than characters, since other scripts take more tokens by about the same factor. */

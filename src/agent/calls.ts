@@ -1,4 +1,6 @@
-import { type Approver, createApprover, parseArguments, scheduleCalls, settleCall } from '../formats/calls.js';
+import { type Approver, createApprover } from '../formats/approval.js';
+import { parseArguments, settleCall } from '../formats/outcome.js';
+import { scheduleCalls } from '../formats/schedule.js';
 import type { ToolCallPart, ToolMessage } from '../models/model.js';
 import { CALL_TOOL } from './built-in-tools.js';
 import type { ToolCall } from './events.js';

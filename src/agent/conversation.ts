@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { ToolbayError } from '../errors.js';
-import { errorResult } from '../formats/calls.js';
+import { errorResult } from '../formats/outcome.js';
+import { remember } from '../maps.js';
 import type {
   AssistantPart,
   ModelMessage,
@@ -9,7 +10,6 @@ import type {
   ToolMessage,
   UserMessage,
 } from '../models/model.js';
-import { remember } from '../remember.js';
 import type { Tool } from '../tool.js';
 import { tokensIn, tokensOfMessage, tokensOfTools } from './budget.js';
 import type { Message, SetupMessage } from './messages.js';

@@ -1,5 +1,5 @@
 import { ToolbayError } from '../errors.js';
-import { toResult } from '../formats/calls.js';
+import { toResult } from '../formats/outcome.js';
 import { adaptTool } from '../formats/schema.js';
 import type { JsonObject } from '../json.js';
 import type { Tool, ToolResult } from '../tool.js';

@@ -1,7 +1,10 @@
 // Decides what the model is told of the tools: all of them, or the means to search; and what it is told of a change.
-import type { ServerStatus } from '../client/index.js';
+
+import type { ServerStatus } from '../connection/status.js';
+import { addTo } from '../maps.js';
 import { matchesAny } from '../patterns.js';
 import type { Tool } from '../tool.js';
+import { spellingsOf } from '../tool.js';
 import type { AgentOptions } from './api.js';
 import { type Budget, definitionOf, startOf, tokensOfTools } from './budget.js';
 import { CALL_TOOL, isBuiltIn, READ_RESULT, SEARCH_TOOLS } from './built-in-tools.js';
@@ -27,9 +30,7 @@ export function createSetup({ served, own, servers }: Stock, options: AgentOptio
   const isDirect = toolSearch === 'never' || (toolSearch === 'auto' && fits);
 
   const pins = typeof toolChoice === 'object' ? [...pinTools, toolChoice.name] : pinTools;
-  const pinned = served.filter(({ name, server, originalName }) =>
-    [name, `${server}.${originalName}`, originalName].some((spelling) => matchesAny(pins, spelling)),
-  );
+  const pinned = served.filter((tool) => spellingsOf(tool).some((spelling) => matchesAny(pins, spelling)));
   const tools = isDirect ? [...all, ...helpers] : [...pinned, ...own, SEARCH_TOOLS, CALL_TOOL, READ_RESULT];
   const roomTokens = budget.toolBudgetTokens / (isDirect ? 1 : 6);
   const briefing = [...instructionsOf(servers, roomTokens), ...(isDirect ? [] : [overviewOf(served, roomTokens)])].join(
@@ -48,9 +49,7 @@ function instructionsOf(servers: ServerStatus[], roomTokens: number): string[] {
 
 function overviewOf(tools: Tool[], roomTokens: number): string {
   const byServer = new Map<string, string[]>();
-  for (const { server, originalName } of tools) {
-    if (!byServer.get(server)?.push(originalName)) byServer.set(server, [originalName]);
-  }
+  for (const { server, originalName } of tools) addTo(byServer, server, originalName);
   const lines = [...byServer].map(([server, names]) => {
     const spacing = Math.ceil(names.length / NAMES_IN_OVERVIEW);
     const examples = names.filter((_, index) => index % spacing === 0).join(', ');

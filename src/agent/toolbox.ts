@@ -1,5 +1,5 @@
 import { ToolbayError } from '../errors.js';
-import { toResult } from '../formats/calls.js';
+import { toResult } from '../formats/outcome.js';
 import type { JsonObject } from '../json.js';
 import { createCheck } from '../schema/check.js';
 import type { ToolSearch } from '../search/search.js';

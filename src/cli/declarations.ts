@@ -1,7 +1,9 @@
 // Writes tools' schemas as TypeScript. Whatever a server wrote appears only inside a string literal or a comment.
+
 import type { Tool } from '../index.js';
 import { isObject, type JsonObject } from '../json.js';
 import { valueAt } from '../schema/pointer.js';
+import { spellingsOf } from '../tool.js';
 import { safeJson, safeLine } from './terminal-text.js';
 
 const PLAIN = new Map([
@@ -24,19 +26,15 @@ function comment(text: unknown, margin: string): string {
 export function declarationsOf(tools: readonly Tool[]): string {
   const aliases: string[] = [];
   const counts = new Map<string, number>();
-  for (const { originalName } of tools) counts.set(originalName, (counts.get(originalName) ?? 0) + 1);
-  const taken = new Set(tools.map(({ name }) => name));
-  const members = tools.flatMap(({ name, server, originalName, description, inputSchema, outputSchema }) => {
+  for (const spelling of tools.flatMap((tool) => [...new Set(spellingsOf(tool))]))
+    counts.set(spelling, (counts.get(spelling) ?? 0) + 1);
+  const members = tools.flatMap((tool) => {
+    const { name, description, inputSchema, outputSchema } = tool;
     const output = outputSchema
       ? `    output: ${new SchemaWriter(outputSchema, aliases).write(outputSchema, '    ')};\n`
       : '';
     const input = new SchemaWriter(inputSchema, aliases).write(inputSchema, '    ');
-    const others = [
-      `${server}.${originalName}`,
-      `${server}:${originalName}`,
-      ...(counts.get(originalName) === 1 ? [originalName] : []),
-    ];
-    const spellings = others.filter((spelling) => !taken.has(spelling) && taken.add(spelling));
+    const spellings = spellingsOf(tool).filter((spelling) => spelling !== name && counts.get(spelling) === 1);
     return [
       `${comment(description, '  ')}  ${literal(name)}: {\n    input: ${input};\n${output}  };`,
       ...spellings.map((spelling) => `  ${literal(spelling)}: Tools[${literal(name)}];`),

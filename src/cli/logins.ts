@@ -4,10 +4,10 @@ import type { LoginRequest, OAuthOptions } from '../oauth/index.js';
 import { printNote } from './output.js';
 import type { Person } from './person.js';
 
-/** Gives a remote entry its login, unless it brings credentials of its own. @param loginHint What to run if one is needed. */
+/** Gives a remote entry its login, unless it brings credentials of its own. @param loginAdvice What to run if one is needed. */
 export async function withLogin(
   entry: ConfigEntry,
-  loginHint: string,
+  loginAdvice: string,
   onLogin?: OAuthOptions['onLogin'],
 ): Promise<ServerEntry> {
   if (!('url' in entry) || entry.oauth === false) return entry;
@@ -16,7 +16,7 @@ export async function withLogin(
     /^[^/]*\/\/[^/]*@/.test(String(entry.url));
   if (hasOwn) return entry;
   const { oauth } = await import('../oauth/index.js');
-  return { ...entry, auth: oauth({ ...entry.oauth, loginHint, onLogin }) };
+  return { ...entry, auth: oauth({ ...entry.oauth, loginAdvice, onLogin }) };
 }
 
 /** Opens the page, and meanwhile takes the redirect's address from a person whose browser is on another computer. */

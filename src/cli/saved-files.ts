@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import mime from 'mime/lite';
+import { digestOf } from '../digest.js';
 import { messageOf } from '../errors.js';
 import { printWarning } from './output.js';
 
@@ -10,8 +10,7 @@ let temporaryFolder: Promise<string> | undefined;
 
 /** Saves binary content and gives its path. The name comes from the content, so a server cannot choose it. */
 export async function saveBinary(kind: string, bytes: Buffer, mimeType: string, folder?: string): Promise<string> {
-  const digest = createHash('sha256').update(bytes).digest('hex').slice(0, 16);
-  const name = `${kind}-${digest}.${mime.getExtension(mimeType) ?? 'bin'}`;
+  const name = `${kind}-${digestOf(bytes, 16)}.${mime.getExtension(mimeType) ?? 'bin'}`;
   if (folder !== undefined) {
     try {
       await mkdir(folder, { recursive: true });

@@ -1,5 +1,5 @@
-import { unescape as unescapeUrl } from 'node:querystring';
 import { isObject, type JsonObject } from '../json.js';
+import { valueAt } from '../schema/pointer.js';
 
 /**
  * What a JSON Schema says of one value, for typing and describing it. References are followed and combinations are
@@ -78,10 +78,5 @@ export class SchemaView {
 }
 
 function pointedTo(root: unknown, reference: unknown): unknown {
-  if (typeof reference !== 'string' || !/^#(\/|$)/.test(reference)) return undefined;
-  const steps = reference.split('/').slice(1);
-  return steps.reduce<unknown>((node, step) => {
-    const key = unescapeUrl(step).replaceAll('~1', '/').replaceAll('~0', '~');
-    return typeof node === 'object' && node !== null ? Reflect.get(node, key) : undefined;
-  }, root);
+  return typeof reference === 'string' && /^#(\/|$)/.test(reference) ? valueAt(root, reference) : undefined;
 }

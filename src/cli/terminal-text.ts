@@ -1,3 +1,5 @@
+import { shortened } from '../text.js';
+
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these are the characters to remove
 const ESCAPE_SEQUENCE = /\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)/g;
 const CONTROL = /(?![\t\n\r])[\p{Cc}\p{Bidi_Control}]/gu;
@@ -14,8 +16,7 @@ export function safeText(text: string): string {
 
 /** Safe text on one line, cut to `most` characters. */
 export function safeLine(text: string, most = Number.POSITIVE_INFINITY): string {
-  const line = safeText(text).replace(/\s+/g, ' ').trim();
-  return line.length <= most ? line : `${line.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…`;
+  return shortened(safeText(text).replace(/\s+/g, ' ').trim(), most);
 }
 
 /** JSON that is safe to show and loses nothing: what `safeText` would remove is written as `\u` escapes. */

@@ -2,6 +2,7 @@ import { untilAborted } from '../abort.js';
 import { Listing } from '../connection/listing.js';
 import type { Server } from '../connection/server.js';
 import { type ErrorCode, ToolbayError } from '../errors.js';
+import { remember } from '../maps.js';
 import { didYouMean } from '../suggest.js';
 import type { ListOptions } from './api.js';
 import type { Members } from './members.js';
@@ -85,9 +86,7 @@ export class Catalogue<Own extends { name: string }, Named extends { name: strin
   async #index(server: Server, refresh?: boolean): Promise<Index<Own, Named>> {
     const listing = this.#kind.listingOf(server);
     const items = (refresh === undefined && listing.known) || (await listing.load(refresh));
-    const index = this.#indexes.get(items) ?? this.#build(server, items);
-    this.#indexes.set(items, index);
-    return index;
+    return remember(this.#indexes, items, () => this.#build(server, items));
   }
 
   #build(server: Server, items: Own[]): Index<Own, Named> {

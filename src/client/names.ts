@@ -1,5 +1,8 @@
 // Names that every model provider accepts. A name depends on its own server and tool alone, never on the order.
-const VALID = /^[a-zA-Z_][a-zA-Z0-9_-]{0,63}$/;
+
+import { digestOf } from '../digest.js';
+import { PORTABLE_NAME } from '../tool.js';
+
 const LONGEST_STEM = 24;
 const HASH_LENGTH = 8;
 
@@ -13,7 +16,7 @@ export function publicNames(server: string | undefined, originals: readonly stri
   // The first "__" must end the server's name, or two servers could share a name.
   const isPlainServer = server === undefined || !/__|_$/.test(server);
   const names = originals.map((original) => (server === undefined ? original : `${server}__${original}`));
-  const isPlain = (name: string): boolean => isPlainServer && VALID.test(name);
+  const isPlain = (name: string): boolean => isPlainServer && PORTABLE_NAME.test(name);
   if (names.every(isPlain)) return names;
   const taken = new Set(names.filter(isPlain));
   return names.map((name, index) => {
@@ -26,11 +29,7 @@ export function publicNames(server: string | undefined, originals: readonly stri
 }
 
 function aliasOf(server: string | undefined, original: string, salt: number): string {
-  const { createHash } = process.getBuiltinModule('node:crypto');
-  const hash = createHash('sha256')
-    .update(JSON.stringify([server, original, salt]))
-    .digest('hex')
-    .slice(0, HASH_LENGTH);
+  const hash = digestOf(JSON.stringify([server, original, salt]), HASH_LENGTH);
   const readable = server === undefined ? startingWell(cleaned(original)) : `${stemOf(server)}__${cleaned(original)}`;
   return `${readable.slice(0, 63 - HASH_LENGTH)}_${hash}`;
 }

@@ -4,6 +4,7 @@ import type { RequestOptions } from '../connection/options.js';
 import type { ToolCaller } from '../connection/tool-call.js';
 import { messageOf, ToolbayError } from '../errors.js';
 import type { JsonObject } from '../json.js';
+import { remember } from '../maps.js';
 import { matchesAny } from '../patterns.js';
 import type { Tool, ToolResult } from '../tool.js';
 import type { SafeResult } from './api.js';
@@ -34,23 +35,20 @@ export class Tools {
     const { catalogue } = this;
     const { signal } = options;
     const route = catalogue.remembered(name) ?? (await catalogue.find(name, signal));
-    let caller = this.#callerOf(route);
-    // Both refusals can come from a definition that changed unannounced, and neither has run the tool.
-    let refusal: unknown = caller.check(caller.withDefaults(args));
-    if (!refusal) {
-      try {
-        return await caller.call(caller.withDefaults(args), options);
-      } catch (error) {
-        if (rpcCodeOf(error) !== RPC.headerMismatch) throw error;
-        refusal = error;
-      }
+    const caller = this.#callerOf(route);
+    const prepared = caller.prepare(args);
+    try {
+      if (prepared instanceof ToolbayError) throw prepared;
+      return await caller.call(prepared, options);
+    } catch (error) {
+      // Both refusals can come from a definition that changed unannounced, and neither has run the tool.
+      if (error !== prepared && rpcCodeOf(error) !== RPC.headerMismatch) throw error;
+      const current = await catalogue.find(route.named.name, signal, true);
+      if (current.own === route.own) throw error;
+      const again = this.#callerOf(current).prepare(args);
+      if (again instanceof ToolbayError) throw again;
+      return this.#callerOf(current).call(again, options);
     }
-    const current = await catalogue.find(route.named.name, signal, true);
-    if (current.own === route.own) throw refusal;
-    caller = this.#callerOf(current);
-    refusal = caller.check(caller.withDefaults(args));
-    if (refusal) throw refusal;
-    return caller.call(caller.withDefaults(args), options);
   }
 
   async safeCall(name: string, args?: JsonObject, options?: RequestOptions): Promise<SafeResult> {
@@ -75,11 +73,6 @@ export class Tools {
   }
 
   #callerOf({ server, own }: Route<McpTool, Tool>): ToolCaller {
-    let caller = this.#callers.get(own);
-    if (!caller) {
-      caller = server.callerOf(own);
-      this.#callers.set(own, caller);
-    }
-    return caller;
+    return remember(this.#callers, own, () => server.callerOf(own));
   }
 }

@@ -1,4 +1,4 @@
-import type { LocalServer, RemoteServer } from '../client/index.js';
+import type { LocalServer, RemoteServer } from '../connection/entry.js';
 import { at } from './document.js';
 import type { CommandSettings } from './entry-types.js';
 import { readLogin } from './login.js';

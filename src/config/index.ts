@@ -1,5 +1,6 @@
+export type { LoginSettings } from '../login-settings.js';
 export { type FoundConfigs, findConfigs, findOtherProducts, userConfigPath } from './discovery.js';
 export { editConfig } from './edit.js';
-export type { ConfigEntry, LoginSettings } from './entry-types.js';
+export type { ConfigEntry } from './entry-types.js';
 export { type Config, type ConfigOptions, type ConfigProblem, loadConfig, type Origin } from './load.js';
 export { isTrusted, setTrusted } from './trust.js';

@@ -1,5 +1,5 @@
+import type { LoginSettings } from '../login-settings.js';
 import { membersOf } from './document.js';
-import type { LoginSettings } from './entry-types.js';
 import type { Reader } from './values.js';
 import * as read from './values.js';
 

@@ -1,6 +1,8 @@
 // The record lives in the user's own folder, so a project cannot vouch for itself.
+
 import { realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { digestOf } from '../digest.js';
 import { readIfThere, readStored, withLock, writeStored } from '../storage/files.js';
 import { folderOf } from '../storage/folders.js';
 
@@ -13,23 +15,18 @@ const storePath = (): string => folderOf('data', 'trust.json');
 // The folder is resolved and the file is not: a link to a trusted file would run its commands in another folder.
 const keyOf = (file: string): string => join(realpathSync(dirname(file)), basename(file));
 
-function digestOf(file: string): string {
-  const { createHash } = process.getBuiltinModule('node:crypto');
-  return createHash('sha256')
-    .update(readIfThere(file) ?? '')
-    .digest('hex');
-}
+const contentDigestOf = (file: string): string => digestOf(readIfThere(file) ?? '');
 
 /** Whether the user has trusted this file, as it is now. */
 export function isTrusted(file: string): boolean {
   const trusted = readStored<Trusted>(storePath())?.files[keyOf(file)];
-  return trusted !== undefined && trusted === digestOf(file);
+  return trusted !== undefined && trusted === contentDigestOf(file);
 }
 
 export function setTrusted(files: readonly string[], isTrusting: boolean): Promise<void> {
   return withLock(storePath(), async () => {
     const stored = readStored<Trusted>(storePath()) ?? { files: {} };
-    for (const file of files) stored.files[keyOf(file)] = isTrusting ? digestOf(file) : undefined;
+    for (const file of files) stored.files[keyOf(file)] = isTrusting ? contentDigestOf(file) : undefined;
     await writeStored(storePath(), stored);
   });
 }

@@ -1,7 +1,5 @@
-import { onAbort } from '../abort.js';
+import { LONGEST_TIMER_MS, onAbort } from '../abort.js';
 import { InFlight } from '../in-flight.js';
-
-export const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** One server's time, which stands still while a person answers it. One timer serves all of its deadlines. */
 export class Clock {

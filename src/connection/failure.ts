@@ -1,6 +1,8 @@
 // Turns whatever went wrong below into the error that a caller sees.
+
 import { messageOf, ToolbayError } from '../errors.js';
 import { isObject } from '../json.js';
+import { shortened } from '../text.js';
 import { TransportFault } from '../transport/fault.js';
 import type { Wire } from '../transport/wire.js';
 import type { Reporter } from './reporter.js';
@@ -80,6 +82,5 @@ function loginFailure({ status, message }: TransportFault, reporter: Reporter): 
 }
 
 function told(error: unknown): string {
-  const message = messageOf(error);
-  return message.length > LONGEST_MESSAGE ? `${message.slice(0, LONGEST_MESSAGE)}…` : message;
+  return shortened(messageOf(error), LONGEST_MESSAGE);
 }

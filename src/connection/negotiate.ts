@@ -1,4 +1,5 @@
 // Finds out which era a server speaks, on the one wire that is then used.
+
 import {
   CLIENT_CAPABILITIES_META_KEY,
   CLIENT_INFO_META_KEY,
@@ -6,12 +7,11 @@ import {
   type JSONRPCResponse,
   PROTOCOL_VERSION_META_KEY,
 } from '@modelcontextprotocol/client';
-import { within } from '../abort.js';
+import { LONGEST_TIMER_MS, within } from '../abort.js';
 import { isObject } from '../json.js';
 import { TransportFault } from '../transport/fault.js';
 import type { Wire } from '../transport/wire.js';
 import type { ServerContext } from './context.js';
-import { LONGEST_TIMER_MS } from './deadline.js';
 import { isUnsupportedVersion } from './failure.js';
 import { ProtocolClient, repairCapabilities } from './protocol-client.js';
 import { Session } from './session.js';

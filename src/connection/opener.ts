@@ -1,5 +1,6 @@
+import { ToolbayError } from '../errors.js';
 import { childEnv } from '../transport/child-env.js';
-import { TransportFault } from '../transport/fault.js';
+import { ForeignEndpoint, TransportFault } from '../transport/fault.js';
 import { StdioWire } from '../transport/stdio.js';
 import type { Wire, WireOptions } from '../transport/wire.js';
 import type { ServerContext } from './context.js';
@@ -59,8 +60,7 @@ export class Opener {
       return this.#attempt('sse', 'legacy', deadline).catch((second: unknown) => {
         this.kind = 'http';
         // Unless an event stream began, this is no SSE server, and the first failure says more.
-        const isSse = second instanceof TransportFault && second.message.includes('another origin');
-        throw isSse || !dependsOnApproach(second) ? second : error;
+        throw second instanceof ForeignEndpoint || !dependsOnApproach(second) ? second : error;
       });
     }
   }
@@ -124,6 +124,6 @@ export class Opener {
 
 /** Whether the server was reached, and could answer another transport or era differently. */
 function dependsOnApproach(error: unknown): boolean {
-  if (!(error instanceof TransportFault)) return error instanceof Error && error.name !== 'ToolbayError';
+  if (!(error instanceof TransportFault)) return error instanceof Error && !(error instanceof ToolbayError);
   return error.kind !== 'unsent' && error.kind !== 'too-large' && error.status !== 401;
 }

@@ -1,5 +1,6 @@
 // The official client, with its result schemas turned off: they fail a whole list for one odd entry, and are half of
 // a call's cost. Results are repaired by the layers above instead.
+
 import {
   Client,
   type ClientCapabilities,
@@ -11,12 +12,12 @@ import {
   type StandardSchemaV1,
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/client';
+import { LONGEST_TIMER_MS } from '../abort.js';
 import { InFlight } from '../in-flight.js';
 import { isObject, type JsonObject } from '../json.js';
 import type { Wire } from '../transport/wire.js';
 import { VERSION } from '../version.js';
 import type { ServerContext } from './context.js';
-import { LONGEST_TIMER_MS } from './deadline.js';
 
 export interface SendOptions extends RequestOptions {
   /** Sees each result before the SDK does. */

@@ -1,4 +1,4 @@
-import { type ErrorCode, messageOf, ToolbayError } from '../errors.js';
+import { type ErrorCode, emitWarning, messageOf, ToolbayError } from '../errors.js';
 import type { Secrets } from '../secrets.js';
 import type { ClientOptions } from './options.js';
 import type { ClientEvent } from './status.js';
@@ -39,8 +39,7 @@ export class Reporter {
       const shown = 'text' in event ? { ...event, text: this.secrets.hide(event.text) } : event;
       callBack(() => onEvent({ ...shown, server }));
     } else if (event.type === 'error' || event.type === 'warning') {
-      const message = event.type === 'error' ? event.error.message : event.message;
-      process.emitWarning(message.replace(/[^\P{Cc}\n\t]/gu, ''), 'ToolbayWarning');
+      emitWarning(event.type === 'error' ? event.error.message : event.message);
     }
   }
 
@@ -59,8 +58,7 @@ export class Reporter {
 
 /** Runs an application's callback. Its failure must not break the connection that it was called from. */
 export function callBack(callback: () => unknown): void {
-  const report = (error: unknown): void =>
-    process.emitWarning(`A callback threw: ${messageOf(error)}`, 'ToolbayWarning');
+  const report = (error: unknown): void => emitWarning(`A callback threw: ${messageOf(error)}`);
   try {
     const returned = callback();
     if (returned instanceof Promise) returned.catch(report);

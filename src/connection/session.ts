@@ -1,8 +1,9 @@
 import { LOG_LEVEL_META_KEY, type Tool as McpTool, type Progress } from '@modelcontextprotocol/client';
+import { LONGEST_TIMER_MS } from '../abort.js';
 import type { JsonObject } from '../json.js';
 import type { Wire } from '../transport/wire.js';
 import type { ServerContext } from './context.js';
-import { type Deadline, LONGEST_TIMER_MS } from './deadline.js';
+import type { Deadline } from './deadline.js';
 import type { RequestOptions } from './options.js';
 import type { ProtocolClient, SendOptions } from './protocol-client.js';
 import { callBack } from './reporter.js';

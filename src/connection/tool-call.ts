@@ -3,6 +3,7 @@ import { ToolbayError } from '../errors.js';
 import { isObject, type JsonObject } from '../json.js';
 import { type Check, createCheck } from '../schema/check.js';
 import type { ToolResult } from '../tool.js';
+import { isReadOnly } from '../tool.js';
 import type { ServerContext } from './context.js';
 import { RPC, rpcCodeOf } from './failure.js';
 import type { RequestOptions } from './options.js';
@@ -37,28 +38,19 @@ export class ToolCaller {
     this.#checkOutput = tool.outputSchema && checkBy(tool.outputSchema, 'results');
   }
 
-  /** Schema generators often list a property that has a default as required. Left out, it gets that default. */
-  withDefaults(args: JsonObject): JsonObject {
-    const missing = isObject(args) ? this.#defaults.filter(([name]) => args[name] === undefined) : [];
-    return missing.length > 0 ? { ...args, ...Object.fromEntries(missing) } : args;
-  }
-
-  /** What is wrong with the arguments, if anything. */
-  check(args: unknown): ToolbayError | undefined {
-    const problem = isObject(args)
-      ? this.#checkInput(args) && this.#checkInput(this.#withoutOptionalNulls(args))
-      : 'they must be an object';
-    if (problem === undefined) return undefined;
-    const { settings } = this.#context;
-    const message = settings.hidden.hide(`Invalid arguments for "${this.#tool.name}": ${problem}`);
-    return new ToolbayError('INVALID_ARGUMENTS', message, { server: settings.name });
+  /** The arguments to send, or what is wrong with them. */
+  prepare(given: JsonObject): JsonObject | ToolbayError {
+    if (!isObject(given)) return this.#invalid('they must be an object');
+    const args = this.#withDefaults(given);
+    const problem = this.#checkInput(args) && this.#checkInput(this.#withoutOptionalNulls(args));
+    return problem === undefined ? args : this.#invalid(problem);
   }
 
   async call(args: JsonObject, options: RequestOptions = {}): Promise<ToolResult> {
     const tool = this.#tool;
     const operation: Operation<JsonObject> = {
       what: this.#what,
-      replayable: tool.annotations?.readOnlyHint === true || tool.annotations?.idempotentHint === true,
+      replayable: isReadOnly(tool) || tool.annotations?.idempotentHint === true,
       send: (session, sendOptions) => session.callTool(tool, args, sendOptions),
     };
     let answer: JsonObject;
@@ -74,6 +66,18 @@ export class ToolCaller {
     );
     if (this.#checkOutput && !result.isError) this.#reportMismatch(result, this.#checkOutput);
     return result;
+  }
+
+  #invalid(problem: string): ToolbayError {
+    const { settings } = this.#context;
+    const message = settings.hidden.hide(`Invalid arguments for "${this.#tool.name}": ${problem}`);
+    return new ToolbayError('INVALID_ARGUMENTS', message, { server: settings.name });
+  }
+
+  /** Schema generators often list a property that has a default as required. Left out, it gets that default. */
+  #withDefaults(args: JsonObject): JsonObject {
+    const missing = this.#defaults.filter(([name]) => args[name] === undefined);
+    return missing.length > 0 ? { ...args, ...Object.fromEntries(missing) } : args;
   }
 
   /** Callers and many servers take `null` for "not given", so that is the server's to judge. It is sent as it is. */

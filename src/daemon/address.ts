@@ -2,33 +2,30 @@ import { lstatSync, readdirSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { digestOf } from '../digest.js';
 import { ToolbayError } from '../errors.js';
 import { makePrivateFolder } from '../storage/files.js';
 import { folderOf } from '../storage/folders.js';
 
 const LONGEST_SOCKET_FOLDER = 80;
 
-export function digestOf(value: unknown): string {
-  return process
-    .getBuiltinModule('node:crypto')
-    .createHash('sha256')
-    .update(JSON.stringify(value))
-    .digest('hex')
-    .slice(0, 12);
-}
-
 /** A folder that only this user can enter. Whoever can reach a socket in it can run programs as them. */
-export function socketFolder(): string {
+function socketFolder(): string {
   // Node cannot restrict a named pipe to its owner.
   if (process.platform === 'win32')
     throw new ToolbayError('CONFIG', 'Keep-alive does not work on Windows. Leave it out, or use WSL.');
   const usual = folderOf('cache', 'daemon');
   const folder =
-    Buffer.byteLength(usual) > LONGEST_SOCKET_FOLDER ? join(tmpdir(), `toolbay-${digestOf(usual)}`) : usual;
+    Buffer.byteLength(usual) > LONGEST_SOCKET_FOLDER ? join(tmpdir(), `toolbay-${digestOf(usual, 12)}`) : usual;
   makePrivateFolder(folder);
   const found = lstatSync(folder);
   if (found.isDirectory() && found.uid === process.getuid?.() && (found.mode & 0o077) === 0) return folder;
   throw new ToolbayError('CONFIG', `${folder} is open to other users, so keep-alive will not use it. Delete it.`);
+}
+
+/** The socket of the daemon that these facts call for. */
+export function socketFor(facts: unknown[]): string {
+  return join(socketFolder(), `${digestOf(JSON.stringify(facts), 12)}.sock`);
 }
 
 export function allSockets(): string[] {

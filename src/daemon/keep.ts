@@ -2,7 +2,6 @@ import type { ClientOptions } from '../connection/options.js';
 import { Server } from '../connection/server.js';
 import type { Settings } from '../connection/settings.js';
 import type { ServerStatus } from '../connection/status.js';
-import { digestOf } from './address.js';
 
 /** A command that is using a kept server. */
 export type Guest = Pick<ClientOptions, 'onEvent' | 'onElicit' | 'traffic'>;
@@ -30,7 +29,7 @@ export class Keep {
   }
 
   lend(settings: Settings, slot: string, guest: Guest): Server {
-    const key = digestOf(settings);
+    const key = JSON.stringify(settings);
     const kept = this.#kept.get(key) ?? this.#start(settings, slot, Boolean(guest.onElicit));
     // The entry has changed, and its old server may hold a port or a lock that the new one needs.
     for (const [otherKey, other] of this.#kept)

@@ -1,14 +1,14 @@
 // A client whose servers live in the daemon. It loads no SDK, which is most of what makes a warm command quick.
 import { statSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { onAbort } from '../abort.js';
 import type { Client } from '../client/api.js';
 import type { ClientOptions, RequestOptions } from '../connection/options.js';
 import type { ServerStatus } from '../connection/status.js';
 import { ToolbayError } from '../errors.js';
 import { childEnv } from '../transport/child-env.js';
-import { allSockets, digestOf, reach, socketFolder } from './address.js';
+import { allSockets, reach, socketFor } from './address.js';
 import { METHODS, type Method, openChannel, type Plan, type Request, type Response, unpackError } from './protocol.js';
 
 const START_ATTEMPTS = 3;
@@ -18,10 +18,12 @@ export async function connectToDaemon(program: string[], plan: Plan, options: Cl
   // Servers inherit the daemon's environment, so another environment, or another build, gets a daemon of its own.
   const env = childEnv({}, ['TOOLBAY_HOME', 'TOOLBAY_IDLE_SECONDS']);
   const { TERM: _, ...telling } = env;
-  const path = join(
-    socketFolder(),
-    `${digestOf([Object.entries(telling).sort(), process.execPath, program, statSync(program[0] ?? '').mtimeMs])}.sock`,
-  );
+  const path = socketFor([
+    Object.entries(telling).sort(),
+    process.execPath,
+    program,
+    statSync(program[0] ?? '').mtimeMs,
+  ]);
   const opening = {
     type: 'open',
     plan: fromHere(plan),

@@ -1,5 +1,5 @@
 import { getStreamAsBuffer, MaxBufferError } from 'get-stream';
-import { messageOf } from '../errors.js';
+import { reasonOf } from '../errors.js';
 import { createWebFetch } from '../transport/web-fetch.js';
 import { VERSION } from '../version.js';
 
@@ -38,10 +38,4 @@ export async function download(url: URL, cancelled: AbortSignal): Promise<Downlo
     if (deadline.aborted) throw new Error(`${url.host} did not answer in ${MAX_SECONDS} seconds. Try again later.`);
     throw new Error(`Could not fetch from ${url.host} (${reasonOf(error)}). Check the address and the network.`);
   }
-}
-
-/** Fetch says only "fetch failed"; the reason is its cause, or one cause for each address that it tried. */
-function reasonOf(error: unknown): string {
-  const inner = error instanceof AggregateError ? error.errors[0] : error instanceof Error ? error.cause : undefined;
-  return inner instanceof Error ? reasonOf(inner) : messageOf(error);
 }

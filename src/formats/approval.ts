@@ -1,6 +1,7 @@
 import { ToolbayError } from '../errors.js';
 import type { JsonObject } from '../json.js';
 import type { Tool } from '../tool.js';
+import { isReadOnly } from '../tool.js';
 
 export interface ApprovalRequest {
   tool: Tool;
@@ -12,10 +13,6 @@ export interface ApprovalRequest {
 export type Approve = 'all' | 'read-only' | ((request: ApprovalRequest) => boolean | Promise<boolean>);
 
 export type Approver = (request: ApprovalRequest) => Promise<boolean>;
-
-export function isReadOnly(tool: Tool): boolean {
-  return tool.annotations?.readOnlyHint === true;
-}
 
 /** Applies a policy. Questions wait their turn, since a person may be answering; make one approver for each reply. */
 export function createApprover(approve: Approve): Approver {

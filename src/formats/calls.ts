@@ -6,10 +6,6 @@ import { type Approve, createApprover } from './approval.js';
 import { settleCall, toResult } from './outcome.js';
 import { scheduleCalls } from './schedule.js';
 
-export { type ApprovalRequest, type Approve, type Approver, createApprover } from './approval.js';
-export { errorResult, parseArguments, settleCall, toResult } from './outcome.js';
-export { scheduleCalls } from './schedule.js';
-
 export interface OtherCall {
   name: string;
   arguments: JsonObject;

@@ -1,8 +1,7 @@
-import { isDeepStrictEqual } from 'node:util';
-import { isObject, parseJson } from '../json.js';
+import { contentSaysAll } from '../structured.js';
+import { wellFormed } from '../text.js';
 import type { ContentBlock, ToolResult } from '../tool.js';
 import { type ImageType, PROVIDER_RULES, type ProviderName, type ProviderRules } from './providers.js';
-import { wellFormed } from './text.js';
 
 export interface TextPart {
   type: 'text';
@@ -101,20 +100,11 @@ function binaryPart(base64: string, declared: string | undefined, rules: ImageRu
   return textPart(`[${bytes.length} bytes of ${mediaType ?? declared ?? 'binary data'}, which cannot be shown here]`);
 }
 
-function structuredParts({ content = [], structuredContent }: ToolResult): TextPart[] {
-  if (structuredContent === undefined || repeats(structuredContent, content)) return [];
+function structuredParts(result: ToolResult): TextPart[] {
+  if (contentSaysAll(result)) return [];
+  const { content = [], structuredContent } = result;
   const binaries = new Set(content.flatMap(base64Of));
   return textPart(JSON.stringify(structuredContent, (_key, value) => (binaries.has(value) ? '[see above]' : value)));
-}
-
-/** Whether the content already says it. Servers often wrap a plain value, as in `{ result: 3 }`. */
-function repeats(structured: unknown, content: readonly ContentBlock[]): boolean {
-  const texts = content.flatMap((block) => (block.type === 'text' ? block.text : []));
-  const values = texts.map((text) => parseJson(text) ?? text);
-  const said = [...texts, ...values, ...(content.length > 0 ? [texts, values, content] : [])];
-  const members = isObject(structured) ? Object.values(structured) : [];
-  const spellings = members.length === 1 ? [structured, members[0]] : [structured];
-  return spellings.some((spelling) => said.some((value) => isDeepStrictEqual(value, spelling)));
 }
 
 function base64Of(block: ContentBlock): string[] {

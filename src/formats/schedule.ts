@@ -1,5 +1,5 @@
 import type { Tool } from '../tool.js';
-import { isReadOnly } from './approval.js';
+import { isReadOnly } from '../tool.js';
 
 interface Lane {
   lastWrite: Promise<unknown>;
@@ -18,7 +18,7 @@ export async function scheduleCalls<Call extends { tool?: Tool }, Outcome>(
   const lanes = new Map<string | undefined, Lane>();
   const outcomes = calls.map((call) => {
     const lane = lanes.get(call.tool?.server) ?? { lastWrite: Promise.resolve(), readsSince: [] };
-    const reads = call.tool !== undefined && isReadOnly(call.tool);
+    const reads = isReadOnly(call.tool);
     const outcome = Promise.allSettled([lane.lastWrite, ...(reads ? [] : lane.readsSince)]).then(() => run(call));
     if (reads) lane.readsSince.push(outcome);
     lanes.set(call.tool?.server, reads ? lane : { lastWrite: outcome, readsSince: [] });

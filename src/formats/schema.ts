@@ -1,14 +1,14 @@
-import { messageOf, ToolbayError } from '../errors.js';
+import { emitWarning, messageOf, ToolbayError } from '../errors.js';
 import type { JsonObject } from '../json.js';
+import { remember } from '../maps.js';
+import { wellFormed } from '../text.js';
 import type { Tool } from '../tool.js';
+import { PORTABLE_NAME } from '../tool.js';
 import { fitRoot } from './adapt/fit.js';
 import { inline } from './adapt/inline.js';
 import { flattenRoot } from './adapt/root.js';
 import { joinText } from './adapt/schema.js';
 import { PROVIDER_RULES, type ProviderName } from './providers.js';
-import { wellFormed } from './text.js';
-
-const PORTABLE_NAME = /^[a-zA-Z_][a-zA-Z0-9_-]{0,63}$/;
 
 export interface ObjectSchema extends JsonObject {
   type: 'object';
@@ -38,7 +38,9 @@ export interface AdaptOptions {
 
 export type ToolDefinition = Pick<Tool, 'name' | 'title' | 'description' | 'inputSchema'>;
 
-const adapted = new WeakMap<ToolDefinition, Partial<Record<ProviderName, AdaptedTool | LeftOutTool>>>();
+type Adaptations = Partial<Record<ProviderName, AdaptedTool | LeftOutTool>>;
+
+const adapted = new WeakMap<ToolDefinition, Adaptations>();
 const warnedOf = new WeakSet<LeftOutTool>();
 
 /** The tools that the provider can be offered. Throws where they are more than it takes. */
@@ -66,8 +68,7 @@ export function adaptTools(
 
 /** One tool as the provider accepts it, or why it cannot be. The same tool object gives the same answer object. */
 export function adaptTool(tool: ToolDefinition, provider: ProviderName): AdaptedTool | LeftOutTool {
-  const known = adapted.get(tool) ?? {};
-  adapted.set(tool, known);
+  const known = remember(adapted, tool, (): Adaptations => ({}));
   try {
     known[provider] ??= adapt(tool, provider);
   } catch (error) {
@@ -88,6 +89,6 @@ function adapt({ name, title, description, inputSchema }: ToolDefinition, provid
 }
 
 function warnOnce(tool: LeftOutTool): void {
-  if (!warnedOf.has(tool)) process.emitWarning(tool.message, 'ToolbayWarning');
+  if (!warnedOf.has(tool)) emitWarning(tool.message);
   warnedOf.add(tool);
 }

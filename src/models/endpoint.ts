@@ -1,4 +1,5 @@
 import { ToolbayError } from '../errors.js';
+import type { ProviderName } from '../formats/providers.js';
 import { didYouMean } from '../suggest.js';
 import { type Provider, providers } from './providers.js';
 
@@ -13,7 +14,7 @@ export interface EndpointOptions {
 export interface Endpoint {
   /** `provider/id`. */
   id: string;
-  providerName: string;
+  providerName: ProviderName;
   provider: Provider;
   modelId: string;
   /** Without a query or a closing slash. */
@@ -29,16 +30,20 @@ export interface Endpoint {
 export function resolveEndpoint(id: string, options: EndpointOptions): Endpoint {
   const [providerName = '', ...rest] = id.split('/');
   const modelId = rest.join('/');
-  const provider = Object.hasOwn(providers, providerName) ? providers[providerName] : undefined;
-  if (!provider || !modelId) {
+  if (!isProviderName(providerName) || !modelId) {
     const names = Object.keys(providers);
-    const guess = provider ? '' : didYouMean(providerName, names);
+    const guess = isProviderName(providerName) ? '' : didYouMean(providerName, names);
     throw new ToolbayError(
       'CONFIG',
       `The model "${id}" is not "local" or of the form provider/id, with one of: ${names.join(', ')}.${guess}`,
     );
   }
+  const provider = providers[providerName];
   return { id, providerName, provider, modelId, ...address(id, provider, options), ...key(id, provider, options) };
+}
+
+function isProviderName(name: string): name is ProviderName {
+  return Object.hasOwn(providers, name);
 }
 
 function address(id: string, provider: Provider, options: EndpointOptions): Pick<Endpoint, 'baseUrl' | 'query'> {

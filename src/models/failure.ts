@@ -1,4 +1,4 @@
-import { type ErrorCode, messageOf, ToolbayError } from '../errors.js';
+import { type ErrorCode, reasonOf, ToolbayError } from '../errors.js';
 import { isObject, type JsonObject, parseJson } from '../json.js';
 import { Secrets } from '../secrets.js';
 import type { Endpoint } from './endpoint.js';
@@ -24,7 +24,7 @@ export function readFailure(thrown: unknown, endpoint: Endpoint): Failure {
   const status = [fields.statusCode, fields.code].map(Number).find((code) => code >= 300 && code < 600);
   const reported = thrown instanceof Error ? '' : JSON.stringify(thrown);
   const body = typeof fields.responseBody === 'string' ? fields.responseBody : reported;
-  const detail = detailOf(thrown, body);
+  const detail = body ? (innermostMessage(parseJson(body)) ?? body) : reasonOf(thrown);
   const fail = (what: string, advice: string, retryable: boolean, code: ErrorCode = 'MODEL'): Failure => ({
     // No `cause`: the provider's error holds the whole request, and may quote the key.
     error: new ToolbayError(code, `${endpoint.id} ${what}: ${shown(detail, endpoint)}. ${advice}`),
@@ -68,16 +68,6 @@ export function readFailure(thrown: unknown, endpoint: Endpoint): Failure {
 
 function isPermanent({ name }: JsonObject, body: string): boolean {
   return PERMANENT.test(body) || /^AI_(InvalidArgument|InvalidPrompt|UnsupportedFunctionality)/.test(String(name));
-}
-
-function detailOf(thrown: unknown, body: string): string {
-  if (body) return innermostMessage(parseJson(body)) ?? body;
-  // The reason for a network failure is at the end of its chain of causes.
-  let root = thrown;
-  for (let depth = 0; depth < 8 && root instanceof Error && root.cause instanceof Error; depth++) root = root.cause;
-  const message = messageOf(root);
-  const code = isObject(root) && typeof root.code === 'string' ? root.code : '';
-  return message.includes(code) ? message : `${message} (${code})`.trim();
 }
 
 function innermostMessage(value: unknown): string | undefined {

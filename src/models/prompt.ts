@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import type {
   LanguageModelV3FilePart,
   LanguageModelV3Message,
@@ -7,10 +6,11 @@ import type {
   LanguageModelV3ToolResultOutput,
   SharedV3ProviderOptions,
 } from '@ai-sdk/provider';
+import { digestOf } from '../digest.js';
 import type { ProviderName } from '../formats/providers.js';
 import { contentParts, imagesApart, type ResultPart, resultParts } from '../formats/result.js';
-import { wellFormed } from '../formats/text.js';
-import { remember } from '../remember.js';
+import { remember } from '../maps.js';
+import { wellFormed } from '../text.js';
 import type { AssistantMessage, AssistantPart, ModelRequest, ToolMessage, UserMessage } from './model.js';
 
 type UserPart = LanguageModelV3TextPart | LanguageModelV3FilePart;
@@ -130,7 +130,7 @@ function optionsOf({ providerData }: AssistantPart): SharedV3ProviderOptions | u
 function callLabel(id: string, name: string, native: boolean): { toolCallId: string; toolName: string } {
   const portable = native || /^[\w-]{1,40}$/.test(id);
   return {
-    toolCallId: portable ? id : createHash('sha256').update(id).digest('hex').slice(0, 32),
+    toolCallId: portable ? id : digestOf(id, 32),
     toolName: name.replace(/[^\w-]/g, '_').slice(0, 64) || '_',
   };
 }

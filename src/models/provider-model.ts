@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ToolbayError } from '../errors.js';
-import { PROVIDER_RULES, type ProviderName } from '../formats/providers.js';
+import { PROVIDER_RULES } from '../formats/providers.js';
 import { type EndpointOptions, resolveEndpoint } from './endpoint.js';
 import { readFailure } from './failure.js';
 import type { Model, ModelEvent, ModelRequest } from './model.js';
@@ -60,7 +60,7 @@ export function providerModel(id: string, options: ModelOptions & { maxTools?: n
     }
   }
 
-  const rules = PROVIDER_RULES[endpoint.providerName as ProviderName];
+  const rules = PROVIDER_RULES[endpoint.providerName];
   return { id, stream, contextTokens: endpoint.provider.contextTokens, maxTools: rules.maxTools };
 }
 

@@ -1,3 +1,5 @@
+import type { ProviderName } from '../formats/providers.js';
+
 export interface Provider {
   /** Its file in `apis/`. */
   api: 'anthropic' | 'chat' | 'gemini' | 'openrouter' | 'responses';
@@ -16,7 +18,7 @@ export interface Provider {
   contextTokens?: number;
 }
 
-export const providers: Readonly<Record<string, Provider>> = {
+export const providers: Readonly<Record<ProviderName, Provider>> = {
   anthropic: {
     api: 'anthropic',
     keyVariables: ['ANTHROPIC_API_KEY'],

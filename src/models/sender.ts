@@ -1,7 +1,6 @@
 import type { LanguageModelV3, SharedV3ProviderOptions } from '@ai-sdk/provider';
 import { ToolbayError } from '../errors.js';
-import type { ProviderName } from '../formats/providers.js';
-import { remember } from '../remember.js';
+import { remember } from '../maps.js';
 import type { Tool } from '../tool.js';
 import { post } from '../transport/post.js';
 import type { Api } from './api.js';
@@ -30,7 +29,6 @@ export class Sender {
   readonly #endpoint: Endpoint;
   readonly #api: Api;
   readonly #limits: SendLimits;
-  readonly #provider: ProviderName;
   readonly #model: LanguageModelV3;
   readonly #prompts: PromptWriter;
   readonly #offers = new WeakMap<readonly Tool[], Offer>();
@@ -42,7 +40,6 @@ export class Sender {
     this.#endpoint = endpoint;
     this.#api = api;
     this.#limits = limits;
-    this.#provider = providerName as ProviderName;
     this.#model = api.connect(modelId, {
       name: providerName,
       baseURL: baseUrl,
@@ -51,7 +48,7 @@ export class Sender {
     });
     this.#prompts = new PromptWriter({
       model: id,
-      provider: this.#provider,
+      provider: providerName,
       imagesInResults: api.imagesInResults?.(modelId) ?? false,
       bindsReasoning: api.bindsReasoning?.(modelId) ?? false,
     });
@@ -93,7 +90,7 @@ export class Sender {
   #offer(tools: readonly Tool[]): Offer {
     const warnings: string[] = [];
     const definitions = this.#api.tools(tools, {
-      provider: this.#provider,
+      provider: this.#endpoint.providerName,
       maxTools: this.#limits.maxTools,
       onLeftOut: ({ message }) => warnings.push(message),
     });

@@ -1,6 +1,6 @@
 // Logging in and out ahead of any client.
 import { readFileSync } from 'node:fs';
-import type { AuthContext, RemoteServer } from '../client/index.js';
+import type { AuthContext, RemoteServer } from '../connection/entry.js';
 import { ToolbayError } from '../errors.js';
 import { Secrets } from '../secrets.js';
 import { networkFault } from '../transport/network-fault.js';

@@ -9,7 +9,7 @@ import {
   type StoredOAuthClientInformation,
   type StoredOAuthTokens,
 } from '@modelcontextprotocol/client';
-import type { AuthContext } from '../client/index.js';
+import type { AuthContext } from '../connection/entry.js';
 import type { Fetch } from '../transport/exchange.js';
 import { createDpopKey, dpopSessionOf } from './dpop.js';
 import type { Login } from './logins.js';

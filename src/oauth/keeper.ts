@@ -4,7 +4,7 @@ import {
   isDpopNonceChallenge,
   isStrictScopeSuperset,
 } from '@modelcontextprotocol/client';
-import type { AuthContext } from '../client/index.js';
+import type { AuthContext } from '../connection/entry.js';
 import { messageOf, ToolbayError } from '../errors.js';
 import type { Credentials } from '../transport/credentials.js';
 import { dpopSessionOf } from './dpop.js';
@@ -92,7 +92,7 @@ export class Keeper implements Credentials {
       return void (await this.#renewAlone((await this.#logins.current())?.tokens?.access_token, challenge));
     if (!options.onLogin) {
       if (needsScope) await this.#exclusively(() => this.#logins.want(challenge.scope));
-      const hint = options.loginHint ?? 'Give oauth() an onLogin, or call login() first.';
+      const hint = options.loginAdvice ?? 'Give oauth() an onLogin, or call login() first.';
       throw context.error(
         'AUTH_REQUIRED',
         `needs a login${needsScope ? ` with the scope "${challenge.scope}"` : ''}. ${hint}`,

@@ -1,6 +1,8 @@
 import type { StoredOAuthClientInformation, StoredOAuthTokens } from '@modelcontextprotocol/client';
+import { digestOf } from '../digest.js';
 import { ToolbayError } from '../errors.js';
 import { isObject, parseJson } from '../json.js';
+import { remember } from '../maps.js';
 import type { TokenStore } from './store.js';
 
 /** Everything that one authorization server has issued for one MCP server. */
@@ -38,8 +40,7 @@ export class Logins {
   constructor(store: TokenStore, url: URL, clientId = '') {
     this.#store = store;
     // The query can name a tenant, and can hold a secret.
-    const query =
-      url.search && process.getBuiltinModule('node:crypto').createHash('sha256').update(url.search).digest('hex');
+    const query = url.search && digestOf(url.search);
     this.#subject = `${url.origin}${url.pathname} ${query} ${clientId}`.trim();
   }
 
@@ -75,8 +76,7 @@ export class Logins {
   /** Runs `work` alone: among this process's clients of the store, and among processes where the store can lock. */
   exclusively<T>(work: () => Promise<T>): Promise<T> {
     const [store, key] = [this.#store, `server ${this.#subject}`];
-    const queue = queues.get(store) ?? new Map<string, Promise<unknown>>();
-    queues.set(store, queue);
+    const queue = remember(queues, store, () => new Map<string, Promise<unknown>>());
     const done = (queue.get(key) ?? Promise.resolve()).then(() => (store.lock ? store.lock(key, work) : work()));
     const turn: Promise<unknown> = done.catch(() => {}).then(() => queue.get(key) === turn && queue.delete(key));
     queue.set(key, turn);

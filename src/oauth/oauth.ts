@@ -1,4 +1,4 @@
-import type { Auth, AuthContext } from '../client/index.js';
+import type { Auth, AuthContext } from '../connection/entry.js';
 import { ToolbayError } from '../errors.js';
 import type { Credentials } from '../transport/credentials.js';
 import type { Keeper } from './keeper.js';

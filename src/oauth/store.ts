@@ -1,6 +1,6 @@
-import { createHash } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { digestOf } from '../digest.js';
 import { OWNER_ONLY, readIfThere, withLock, writeWhole } from '../storage/files.js';
 import { folderOf } from '../storage/folders.js';
 
@@ -15,8 +15,7 @@ export interface TokenStore {
 
 /** One owner-only file for each key, replaced atomically. */
 export function fileTokenStore(folder = folderOf('data', 'tokens')): TokenStore {
-  const pathOf = (key: string): string =>
-    join(folder, `${createHash('sha256').update(key).digest('hex').slice(0, 32)}.json`);
+  const pathOf = (key: string): string => join(folder, `${digestOf(key, 32)}.json`);
   return {
     get: (key) => readIfThere(pathOf(key))?.toString(),
     set: (key, value) => writeWhole(pathOf(key), value, OWNER_ONLY),

@@ -1,6 +1,8 @@
 import type { OutputUnit } from '@cfworker/json-schema';
 import { isObject, type JsonObject } from '../json.js';
+import { addTo } from '../maps.js';
 import { closest } from '../suggest.js';
+import { shortened } from '../text.js';
 import { memberOf, stepsOf, valueAt } from './pointer.js';
 
 const MOST_FAULTS = 5;
@@ -76,7 +78,7 @@ function explainUnion(union: OutputUnit, errors: OutputUnit[], root: JsonObject,
   for (const error of errors) {
     if (error.keyword !== 'false')
       branch = Number.parseInt(error.keywordLocation.slice(union.keywordLocation.length + 1), 10);
-    if (!branches.get(branch)?.push(error)) branches.set(branch, [error]);
+    addTo(branches, branch, error);
   }
   const isWrongType = (error: OutputUnit): boolean =>
     error.keyword === 'type' && error.instanceLocation === union.instanceLocation;
@@ -128,7 +130,7 @@ function propertiesOf(schema: unknown): string[] {
 function nameOf(path: string[]): string {
   if (path.length === 0) return 'the value';
   const steps = path.map((step, index) => (/^\d+$/.test(step) ? `[${step}]` : index > 0 ? `.${step}` : step));
-  return shorten(steps.join(''));
+  return shortened(steps.join(''), LONGEST_QUOTE);
 }
 
 function kindOf(value: unknown, wanted: unknown): string {
@@ -145,9 +147,5 @@ function listOf(choices: unknown[]): string {
 }
 
 function quote(value: unknown): string {
-  return shorten(JSON.stringify(value) ?? 'undefined');
-}
-
-function shorten(text: string): string {
-  return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}…` : text;
+  return shortened(JSON.stringify(value) ?? 'undefined', LONGEST_QUOTE);
 }

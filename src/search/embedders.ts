@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { messageOf, ToolbayError } from '../errors.js';
 import { type EndpointOptions, resolveEndpoint } from '../models/endpoint.js';
 import { readFailure } from '../models/failure.js';
+import { localNameIn } from '../models/local/name.js';
 import { folderOf } from '../storage/folders.js';
 import type { DownloadOptions, Runtime } from '../storage/runtimes.js';
 import { createWebFetch } from '../transport/web-fetch.js';
@@ -24,9 +25,8 @@ interface Transformers {
 
 /** @param id `local`, `local/<hub name>`, or `provider/id`. */
 export function embedderNamed(id: string, options: EmbedderOptions): Embed {
-  return /^local(\/|$)/.test(id)
-    ? localEmbedder(id.slice('local/'.length) || DEFAULT_LOCAL, options)
-    : providerEmbedder(id, options);
+  const local = localNameIn(id);
+  return local === undefined ? providerEmbedder(id, options) : localEmbedder(local || DEFAULT_LOCAL, options);
 }
 
 function localEmbedder(model: string, options: DownloadOptions): Embed {

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import { deserialize, serialize } from 'node:v8';
+import { digestOf } from '../digest.js';
 import { ToolbayError } from '../errors.js';
 import { OWNER_ONLY, readIfThere, writeWhole } from '../storage/files.js';
 import { folderOf } from '../storage/folders.js';
@@ -69,5 +69,5 @@ export function dot(a: Float32Array, b: Float32Array): number {
 }
 
 function hashOf(text: string): string {
-  return createHash('sha256').update(text).digest('hex').slice(0, 32);
+  return digestOf(text, 32);
 }

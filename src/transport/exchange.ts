@@ -45,6 +45,15 @@ export function headerOf(reply: Reply, name: string): string | undefined {
   return Array.isArray(value) ? value.join(', ') : value;
 }
 
+/** The reply's status and headers around this body, for libraries that want a `Response`. */
+export function responseOf(reply: Reply, body: string | ReadableStream<Uint8Array>): Response {
+  const headers = Object.keys(reply.headers).map((name): [string, string] => [name, headerOf(reply, name) ?? '']);
+  return new Response([204, 205, 304].includes(reply.status) ? null : body, {
+    status: Math.min(reply.status, 599),
+    headers,
+  });
+}
+
 export function sendByFetch(fetch: Fetch): SendHttp {
   return async ({ url, ...init }, exchange) => {
     const controller = new AbortController();

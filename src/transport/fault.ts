@@ -1,3 +1,5 @@
+import { shortened } from '../text.js';
+
 /**
  * What a failure says about the request, which decides whether it may be sent again.
  * - `unsent`: it never reached the server.
@@ -29,6 +31,9 @@ export class TransportFault extends Error {
   }
 }
 
+/** An SSE server wants its messages sent to another origin, which would get the entry's credentials. */
+export class ForeignEndpoint extends TransportFault {}
+
 export function tooLarge(what: 'sent' | 'was not sent', limit: number): TransportFault {
   return new TransportFault(
     'too-large',
@@ -37,6 +42,5 @@ export function tooLarge(what: 'sent' | 'was not sent', limit: number): Transpor
 }
 
 export function excerpt(text: string): string {
-  const line = text.slice(0, 1000).replace(/\s+/g, ' ').trim();
-  return line.length > 300 ? `${line.slice(0, 300)}…` : line;
+  return shortened(shortened(text, 1000).replace(/\s+/g, ' ').trim(), 300);
 }

@@ -1,4 +1,4 @@
-import { headerOf, type Reply } from './exchange.js';
+import { headerOf, type Reply, responseOf } from './exchange.js';
 import { excerpt, TransportFault } from './fault.js';
 
 const KEPT_BYTES = 65_536;
@@ -14,8 +14,7 @@ export async function toResponse(reply: Reply): Promise<Response> {
     })
     // The status alone says enough.
     .catch(() => {});
-  const headers = Object.keys(reply.headers).map((name): [string, string] => [name, headerOf(reply, name) ?? '']);
-  return new Response(body.length > 0 ? body.toString() : null, { status: Math.min(reply.status, 599), headers });
+  return responseOf(reply, body.toString());
 }
 
 /**

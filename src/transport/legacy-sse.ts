@@ -1,6 +1,6 @@
 import type { JSONRPCMessage, TransportSendOptions } from '@modelcontextprotocol/client';
 import { Exchange, type Reply } from './exchange.js';
-import { excerpt, TransportFault } from './fault.js';
+import { excerpt, ForeignEndpoint, TransportFault } from './fault.js';
 import { isEventStream, readEvents, readText } from './http-body.js';
 import { HttpWire } from './http-wire.js';
 import type { Wire } from './wire.js';
@@ -55,7 +55,7 @@ export class LegacySseWire extends HttpWire implements Wire {
     const endpoint = URL.canParse(address, url.href) ? new URL(address, url) : undefined;
     if (endpoint?.origin === url.origin) return endpoint;
     const named = excerpt(endpoint?.origin ?? address);
-    throw new TransportFault(
+    throw new ForeignEndpoint(
       'refused',
       `wants its messages sent to ${named}, another origin. Connect to that instead.`,
     );

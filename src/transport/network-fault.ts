@@ -1,3 +1,4 @@
+import { reasonOf, rootCause } from '../errors.js';
 import { TransportFault } from './fault.js';
 
 const ADVICE: [code: RegExp, advice: string][] = [
@@ -17,16 +18,10 @@ export function networkFault(error: unknown, url: URL, written?: boolean): Trans
   if (error instanceof TransportFault) return error;
   const root = rootCause(error);
   const code = root.code ?? '';
-  const cause = code && !root.message.includes(code) ? `${root.message.trim()}, ${code}` : root.message.trim();
+  const cause = reasonOf(root);
   if (written ?? !BEFORE_SENDING.test(code)) {
     return new TransportFault('lost', `dropped the connection (${cause}).`, { cause: root });
   }
   const advice = ADVICE.find(([pattern]) => pattern.test(code))?.[1] ?? 'Check the URL, the network and any proxy.';
   return new TransportFault('unsent', `cannot be reached at ${url.origin} (${cause}). ${advice}`, { cause: root });
-}
-
-function rootCause(error: unknown): NodeJS.ErrnoException {
-  if (!(error instanceof Error)) return new Error(String(error));
-  const inner: unknown = error instanceof AggregateError ? error.errors[0] : error.cause;
-  return inner instanceof Error ? rootCause(inner) : error;
 }

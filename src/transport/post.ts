@@ -1,6 +1,6 @@
 import { onAbort } from '../abort.js';
 import { createDispatcher } from './dispatcher.js';
-import { Exchange, headerOf, type SendHttp } from './exchange.js';
+import { Exchange, responseOf, type SendHttp } from './exchange.js';
 import { sendByDispatcher } from './lean-http.js';
 
 let send: SendHttp | undefined;
@@ -33,9 +33,5 @@ export async function post(
     },
     cancel: () => exchange.abort(),
   });
-  const received = Object.keys(reply.headers).map((name): [string, string] => [name, headerOf(reply, name) ?? '']);
-  return new Response([204, 205, 304].includes(reply.status) ? null : stream, {
-    status: Math.min(reply.status, 599),
-    headers: received,
-  });
+  return responseOf(reply, stream);
 }

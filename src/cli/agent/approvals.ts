@@ -1,6 +1,7 @@
 import type { ApprovalRequest, Approve } from '../../agent/index.js';
 import type { Tool } from '../../index.js';
 import { matchesAny } from '../../patterns.js';
+import { isReadOnly, spellingsOf } from '../../tool.js';
 import type { Terminal } from '../chat/terminal.js';
 import type { Flags } from '../flags.js';
 import { printNote, printWarning } from '../output.js';
@@ -17,8 +18,7 @@ export function approvals({ yes, allow = [] }: Flags, person?: Terminal): Approv
 
   return async (request) => {
     const { tool } = request;
-    if (tool.annotations?.readOnlyHint === true) return true;
-    if (namesOf(tool).some((name) => matchesAny(allow, name))) return true;
+    if (isReadOnly(tool) || spellingsOf(tool).some((name) => matchesAny(allow, name))) return true;
     if (!person) {
       if (!refused.has(tool.name)) printWarning(refusal(tool));
       refused.add(tool.name);
@@ -30,12 +30,6 @@ export function approvals({ yes, allow = [] }: Flags, person?: Terminal): Approv
     if (choice === 'always') alwaysAllowed.add(definition);
     return choice !== 'no';
   };
-}
-
-/** A tool's own name counts only where it cannot pass for a tool of another server. */
-function namesOf({ name, server, originalName }: Tool): string[] {
-  const bare = /[.:]|__/.test(originalName) ? [] : [originalName];
-  return [name, `${server}.${originalName}`, `${server}:${originalName}`, ...bare];
 }
 
 function refusal(tool: Tool): string {

@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { digestOf } from '../../digest.js';
 import { isObject, parseJson } from '../../json.js';
 import { usageError } from '../failure.js';
 import { numberedLines } from './lines.js';
@@ -26,10 +26,7 @@ export async function* readItems(path: string, shownPath = path): AsyncGenerator
       throw usageError(`${shownPath} looks like one JSON document. Write one object on each line.`);
     isJson ??= /\.(jsonl|ndjson)$/i.test(shownPath) || /^\{\s*"/.test(text);
     const { id, prompt, problem } = isJson ? fromJson(text, line) : { id: line, prompt: text, problem: undefined };
-    const promptHash = createHash('sha256')
-      .update(problem ? text : prompt)
-      .digest('hex')
-      .slice(0, 12);
+    const promptHash = digestOf(problem ? text : prompt, 12);
     yield { id, line, prompt, promptHash, problem: problem && `${shownPath}:${line}: ${problem}` };
   }
 }

@@ -1,15 +1,14 @@
 import { parseArgsStringToArgv } from 'string-argv';
 import type { Message } from '../../agent/index.js';
 import type { Prompt } from '../../index.js';
+import { spellingsOf } from '../../tool.js';
 import { usageError } from '../failure.js';
 import { displayName } from '../render-tools.js';
 import { parsePromptArguments } from '../tool-arguments.js';
 import type { Conversation } from './conversation.js';
 
 export function promptNamed(prompts: Prompt[], typed: string): Prompt | undefined {
-  const fitting = prompts.filter(({ name, server, originalName }) =>
-    [name, originalName, `${server}.${originalName}`, `${server}:${originalName}`].includes(typed),
-  );
+  const fitting = prompts.filter((prompt) => spellingsOf(prompt).includes(typed));
   if (fitting.length > 1)
     throw usageError(
       `Several servers have that prompt. Use ${fitting.map((prompt) => `/${displayName(prompt)}`).join(' or ')}.`,

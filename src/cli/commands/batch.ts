@@ -6,6 +6,7 @@ import type { Agent, AgentEvent } from '../../agent/index.js';
 import { ToolbayError } from '../../errors.js';
 import type { JsonObject } from '../../json.js';
 import { lock } from '../../storage/files.js';
+import { isReadOnly } from '../../tool.js';
 import { approvals } from '../agent/approvals.js';
 import { answerQuestion, reportAsJson } from '../agent/report.js';
 import { agentFor, outputSchemaOf, requireModel, withModel } from '../agent/setup.js';
@@ -95,7 +96,7 @@ async function answer(
   if (item.problem) return refusal(usageError(item.problem));
   let wrote = false;
   const onEvent = (event: AgentEvent): void => {
-    if (event.type !== 'tool-start' || wrote || event.call.tool?.annotations?.readOnlyHint) return;
+    if (event.type !== 'tool-start' || wrote || isReadOnly(event.call.tool)) return;
     results.noteWrite(item.id);
     wrote = true;
   };

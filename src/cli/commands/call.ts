@@ -1,6 +1,4 @@
-import { isDeepStrictEqual } from 'node:util';
-import type { ToolResult } from '../../index.js';
-import { isObject, parseJson } from '../../json.js';
+import { contentSaysAll } from '../../structured.js';
 import { EXIT, type ExitCode } from '../failure.js';
 import type { Flags } from '../flags.js';
 import { print, printError, printJson, printNote } from '../output.js';
@@ -22,15 +20,8 @@ export async function run([name = '', ...words]: string[], flags: Flags): Promis
     printError(`${displayName(tool)} failed: ${(await renderResult(result, flags.saveDir)) || 'it gave no reason.'}`);
   } else {
     print(await renderResult(result, flags.saveDir));
-    if (!textSaysAll(result)) printNote('The result also has structured content, which --json prints.');
+    if (result.content.some(({ type }) => type === 'text') && !contentSaysAll(result))
+      printNote('The result also has structured content, which --json prints.');
   }
   return result.isError ? EXIT.failed : EXIT.done;
-}
-
-function textSaysAll({ text, structuredContent }: ToolResult): boolean {
-  if (structuredContent === undefined) return true;
-  // Many servers wrap a plain value in an object of one field.
-  const fields = isObject(structuredContent) ? Object.values(structuredContent) : [];
-  const forms = [structuredContent, ...(fields.length === 1 ? fields : [])];
-  return forms.some((form) => form === text || isDeepStrictEqual(form, parseJson(text)));
 }

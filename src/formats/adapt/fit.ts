@@ -1,6 +1,6 @@
 import { compiles } from '../../schema/repair.js';
+import { wellFormed } from '../../text.js';
 import type { ProviderRules } from '../providers.js';
-import { wellFormed } from '../text.js';
 import { ALWAYS_RESTATED } from './keywords.js';
 import { joinText, type Schema, unionOf } from './schema.js';
 

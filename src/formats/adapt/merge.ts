@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { addTo } from '../../maps.js';
 import { joinText, type Schema } from './schema.js';
 
 const ANNOTATIONS = ['title', 'default', 'examples', 'deprecated'];
@@ -12,9 +13,7 @@ export function merge(schemas: Schema[]): Schema {
   const clashes: Schema[] = [];
   const properties = new Map<string, Schema[]>();
   for (const { description: _description, required: _required, properties: own, allOf = [], ...rest } of schemas) {
-    for (const [name, property] of Object.entries(own ?? {})) {
-      if (!properties.get(name)?.push(property)) properties.set(name, [property]);
-    }
+    for (const [name, property] of Object.entries(own ?? {})) addTo(properties, name, property);
     const hasCondition = CONDITION.some((keyword) => keyword in merged);
     const clash: Schema = {};
     for (const [keyword, value] of Object.entries(rest)) {

@@ -1,3 +1,4 @@
+import { addTo } from '../../maps.js';
 import { merge } from './merge.js';
 import { allows, type Schema, unionOf } from './schema.js';
 
@@ -42,8 +43,7 @@ function overlay(forms: Schema[], base: Schema): Schema {
   for (const form of forms) {
     for (const name of form.required ?? []) needs.set(name, (needs.get(name) ?? 0) + 1);
     for (const [name, property] of Object.entries(form.properties ?? {})) {
-      if (isShared(name, base)) continue;
-      if (!variants.get(name)?.push(property)) variants.set(name, [property]);
+      if (!isShared(name, base)) addTo(variants, name, property);
     }
   }
   const isForbidden = (property: Schema): boolean => JSON.stringify(property) === '{"not":{}}';

@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join, resolve } from 'node:path';
+import { digestOf } from '../../digest.js';
 import { messageOf, ToolbayError } from '../../errors.js';
 import { readIfThere, writeWhole } from '../../storage/files.js';
 import { folderOf } from '../../storage/folders.js';
@@ -18,7 +18,11 @@ export interface Engine {
 }
 
 /** @param named A GGUF file, its URL, or a repository on Hugging Face with an optional `:quantisation`. */
-export async function loadEngine(named: string, contextTokens: number, options: DownloadOptions): Promise<Engine> {
+export async function loadEngine(
+  named: string | undefined,
+  contextTokens: number,
+  options: DownloadOptions,
+): Promise<Engine> {
   const name = named || DEFAULT.name;
   const isUrl = /^https?:/.test(name);
   const file = existsSync(name) ? resolve(name) : undefined;
@@ -26,7 +30,7 @@ export async function loadEngine(named: string, contextTokens: number, options: 
     throw new ToolbayError('CONFIG', `"${name}" is neither a file nor a hub name such as ${DEFAULT.name}.`);
   }
   const uri = isUrl ? name : `hf:${name}`;
-  const directory = folderOf('cache', 'models', createHash('sha256').update(uri).digest('hex').slice(0, 16));
+  const directory = folderOf('cache', 'models', digestOf(uri, 16));
   // Written once the download is whole. The runtime's own lookup does not find a file that came from a URL.
   const receipt = join(directory, 'downloaded');
   try {

@@ -5,6 +5,7 @@ import { PROVIDER_RULES } from '../../formats/providers.js';
 import type { DownloadOptions } from '../../storage/runtimes.js';
 import type { Model, ModelEvent } from '../model.js';
 import type { Engine } from './load.js';
+import { localNameIn } from './name.js';
 
 const USUAL_CONTEXT_TOKENS = 16_384;
 
@@ -17,7 +18,7 @@ export function localModel(id: string, options: DownloadOptions & { contextToken
   const key = `${contextTokens} ${id}`;
   const load = async (): Promise<Engine> => {
     try {
-      return await (await import('./load.js')).loadEngine(id.slice('local/'.length), contextTokens, options);
+      return await (await import('./load.js')).loadEngine(localNameIn(id), contextTokens, options);
     } catch (error) {
       loaded.delete(key);
       throw error;
