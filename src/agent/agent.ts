@@ -7,7 +7,7 @@ import { localNameIn } from '../models/local/name.js';
 import type { Model } from '../models/model.js';
 import { providerModel } from '../models/provider-model.js';
 import type { Agent, AgentOptions } from './api.js';
-import { budgetOf } from './budget.js';
+import { budgetsFor } from './budget.js';
 import { runLoop } from './loop.js';
 import { openRun } from './run.js';
 import { Toolbox } from './toolbox.js';
@@ -27,9 +27,12 @@ const RANGES = [
 export function createAgent(options: AgentOptions): Agent {
   checkOptions(options);
   const model = modelOf(options);
-  const budget = budgetOf(options, model);
-  const equipment = { options, model, budget, toolbox: new Toolbox(options, budget) };
-  const run: Agent['run'] = async (input, runOptions = {}) => runLoop(openRun(equipment, input, runOptions));
+  const nextBudget = budgetsFor(options, model);
+  const toolbox = new Toolbox(options);
+  const run: Agent['run'] = async (input, runOptions = {}) => {
+    const budget = await nextBudget(runOptions.signal);
+    return runLoop(openRun({ options, model, budget, toolbox }, input, runOptions));
+  };
   return {
     model: model.id,
     run,

@@ -1,5 +1,5 @@
+import { remember } from '../collections.js';
 import { resultParts, textOf } from '../formats/result.js';
-import { remember } from '../maps.js';
 import type { Model, ModelMessage, ToolMessage } from '../models/model.js';
 import type { Tool } from '../tool.js';
 
@@ -22,12 +22,27 @@ export interface BudgetOptions {
 
 export type Budget = Required<BudgetOptions>;
 
-export function budgetOf(options: BudgetOptions, model: Model): Budget {
-  const { contextTokens = model.contextTokens ?? USUAL_CONTEXT_TOKENS, maxTools = model.maxTools ?? Infinity } =
-    options;
-  const usual = Math.min(USUAL_BUDGET_TOKENS, Math.floor(contextTokens / 6));
-  const { toolBudgetTokens = usual, resultBudgetTokens = usual } = options;
-  return { contextTokens, toolBudgetTokens, resultBudgetTokens, maxTools };
+/** Gives each run its budget. A model that has to be asked for its window is asked until it has answered once. */
+export function budgetsFor(options: BudgetOptions, model: Model): (signal?: AbortSignal) => Promise<Budget> {
+  const window = options.contextTokens ?? model.contextTokens;
+  const maxTools = options.maxTools ?? model.maxTools ?? Infinity;
+  const budgetOf = (contextTokens = USUAL_CONTEXT_TOKENS): Budget => {
+    const usual = Math.min(USUAL_BUDGET_TOKENS, Math.floor(contextTokens / 6));
+    const { toolBudgetTokens = usual, resultBudgetTokens = usual } = options;
+    return { contextTokens, toolBudgetTokens, resultBudgetTokens, maxTools };
+  };
+  if (typeof window !== 'function') {
+    const fixed = budgetOf(window);
+    return async () => fixed;
+  }
+  const usual = budgetOf();
+  let known: Budget | undefined;
+  return async (signal) => {
+    // Whatever is wrong, the run's first request says it better.
+    const told = known ? undefined : await window(signal).catch(() => undefined);
+    if (told !== undefined) known ??= budgetOf(told);
+    return known ?? usual;
+  };
 }
 
 export function tokensIn(text: string): number {

@@ -19,7 +19,7 @@ export async function answerCalls<Output>(
     parts.map(async (part) => {
       // A copy, so that neither a listener nor a tool can change the conversation.
       const { name, given } = unwrap(part.name, structuredClone(part.arguments));
-      const { tool, invoke } = await toolbox.route(name, conversation, signal);
+      const { tool, invoke } = await toolbox.route(name, conversation, budget, signal);
       const args = parseArguments(given);
       const call: ToolCall = { id: part.id, name: tool?.name ?? name, arguments: args ?? {}, tool };
       return { part, call, given: args ?? given, tool, invoke };

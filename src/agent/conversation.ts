@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
+import { remember } from '../collections.js';
 import { ToolbayError } from '../errors.js';
 import { errorResult } from '../formats/outcome.js';
-import { remember } from '../maps.js';
 import type {
   AssistantPart,
   ModelMessage,
@@ -12,6 +12,7 @@ import type {
 } from '../models/model.js';
 import type { Tool } from '../tool.js';
 import { tokensIn, tokensOfMessage, tokensOfTools } from './budget.js';
+import { refusedImagesIn, withoutImages } from './images.js';
 import type { Message, SetupMessage } from './messages.js';
 
 /** What is sent in place of a message. Models key their caches by these objects. */
@@ -50,6 +51,10 @@ export class Conversation {
 
   get isInSignedTurn(): boolean {
     return this.#openReply?.some(({ type, providerData }) => type === 'reasoning' && providerData?.anthropic) ?? false;
+  }
+
+  get hasImagesToWithhold(): boolean {
+    return refusedImagesIn(this.#sent).length > 0;
   }
 
   /** The size of the next request: the provider's last count where that is higher, and an estimate of the rest. */
@@ -95,6 +100,9 @@ export class Conversation {
         this.#useSetup(undefined);
         break;
       }
+      case 'images-withheld':
+        this.#withholdImages();
+        break;
       case 'assistant':
         if (!Array.isArray(message.content))
           this.#refuse("needs a list of parts as content, such as [{ type: 'text', text }]");
@@ -158,6 +166,14 @@ export class Conversation {
     this.#setupAt = this.#sent.length;
     this.#offered = undefined;
     this.hasToolChanges = false;
+  }
+
+  #withholdImages(): void {
+    const refused = new Set(refusedImagesIn(this.#sent));
+    const [first = Infinity] = refused;
+    this.#sent = this.#sent.map((message, position) => (refused.has(position) ? withoutImages(message) : message));
+    // Reasoning is signed over what came before it.
+    if (this.#sent.slice(first).some(({ role }) => role === 'assistant')) this.#setupAt = this.#sent.length;
   }
 
   /** A conversation that the application cut short may have calls with no result, which no provider accepts. */

@@ -20,6 +20,6 @@ export { defaultModel } from '../models/providers.js';
 export { createAgent } from './agent.js';
 export type { Agent, AgentOptions, Input, RunOptions } from './api.js';
 export type { AgentEvent, RunResult, StopReason, ToolCall } from './events.js';
-export type { Message, SetupMessage, SummaryMessage, ToolsChangedMessage } from './messages.js';
+export type { ImagesWithheldMessage, Message, SetupMessage, SummaryMessage, ToolsChangedMessage } from './messages.js';
 export { defineTool, type OwnTool } from './own-tools.js';
 export type { Schema, StandardSchema } from './schema.js';

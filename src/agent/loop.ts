@@ -1,11 +1,15 @@
 import { ToolbayError } from '../errors.js';
-import type { AssistantPart, ModelProgress, ModelReply, ModelRequest, Usage } from '../models/model.js';
+import type { AssistantPart, Usage } from '../models/model.js';
 import { answerCalls } from './calls.js';
 import { isCall } from './conversation.js';
 import type { RunResult, StopReason } from './events.js';
+import { nextReply } from './reply.js';
 import type { Run } from './run.js';
-import { isNearlyFull, summarise } from './summary.js';
 import { addUsage, NO_USAGE } from './usage.js';
+
+const CALL_AS_TEXT = /^\s*(<tool_call>|\[TOOL_(CALLS|REQUEST)\]|<function=)/m;
+const UNREAD_CALL =
+  "The model wrote a tool call as text, so nothing was run. Turn on its server's tool-call parser, or use another model.";
 
 /** Asks the model and runs its calls, round after round, until it answers or something stops it. */
 export async function runLoop<Output>(run: Run<Output>): Promise<RunResult<Output>> {
@@ -19,16 +23,13 @@ export async function runLoop<Output>(run: Run<Output>): Promise<RunResult<Outpu
   /** One reply and its calls. Gives the reason to stop, if there is one. */
   async function step(): Promise<StopReason | undefined> {
     signal.throwIfAborted();
-    await toolbox.equip(conversation, signal);
-    if (isNearlyFull(run)) await shorten(budget.contextTokens);
+    await toolbox.equip(conversation, budget, signal);
 
+    // A model that must always call a tool could never answer.
+    const toolChoice = steps === 0 || options.toolChoice === 'none' ? options.toolChoice : undefined;
     // Nothing enters the conversation, and no call runs, until the whole reply has arrived.
-    const reply = await nextReply().catch(async (error: unknown) => {
-      const isOverflow = error instanceof ToolbayError && error.code === 'TOO_LARGE';
-      if (!isOverflow || conversation.summarisableTokens === 0) throw error;
-      // The window is smaller than was thought.
-      await shorten(Math.min(budget.contextTokens, conversation.tokens));
-      return nextReply();
+    const reply = await nextReply(run, toolChoice, (spent) => {
+      usage = addUsage(usage, spent);
     });
     const content = conversation.withUniqueIds(reply.content);
     const calls = content.filter(isCall);
@@ -42,6 +43,7 @@ export async function runLoop<Output>(run: Run<Output>): Promise<RunResult<Outpu
     text = textOf(content);
     usage = addUsage(usage, stepUsage);
     steps++;
+    if (calls.length === 0 && CALL_AS_TEXT.test(text)) await emit({ type: 'warning', message: UNREAD_CALL });
 
     for (const result of await answerCalls(calls, run, reply.cutOff !== undefined)) conversation.append(result);
     await emit({ type: 'step', step: steps, usage: stepUsage, messages: conversation.messages() });
@@ -49,17 +51,6 @@ export async function runLoop<Output>(run: Run<Output>): Promise<RunResult<Outpu
     signal.throwIfAborted();
     if (reply.cutOff) return reply.cutOff;
     return calls.length > 0 ? undefined : conclude();
-  }
-
-  function nextReply(): Promise<ModelReply> {
-    // A model that must always call a tool could never answer.
-    const toolChoice = steps === 0 || options.toolChoice === 'none' ? options.toolChoice : undefined;
-    return askModel(run, { ...conversation.request(), toolChoice, maxOutputTokens: options.maxOutputTokens }, emit);
-  }
-
-  async function shorten(windowTokens: number): Promise<void> {
-    usage = addUsage(usage, await summarise(run, windowTokens, (request) => askModel(run, request)));
-    await toolbox.equip(conversation, signal);
   }
 
   async function conclude(): Promise<StopReason | undefined> {
@@ -93,19 +84,6 @@ export async function runLoop<Output>(run: Run<Output>): Promise<RunResult<Outpu
     throw signal.aborted ? signal.reason : error;
   }
   return finish(stopReason);
-}
-
-async function askModel<Output>(
-  { options, model, signal }: Run<Output>,
-  request: Omit<ModelRequest, 'signal'>,
-  onProgress?: (progress: ModelProgress) => Promise<void>,
-): Promise<ModelReply> {
-  for await (const event of model.stream({ ...request, providerOptions: options.providerOptions, signal })) {
-    if (event.type === 'reply') return event;
-    await onProgress?.(event);
-    signal.throwIfAborted();
-  }
-  throw new ToolbayError('MODEL', `${model.id} ended its stream with no reply. A model must yield one "reply" event.`);
 }
 
 function textOf(content: readonly AssistantPart[]): string {

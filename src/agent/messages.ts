@@ -28,5 +28,10 @@ export interface SummaryMessage {
   text: string;
 }
 
+/** The model refused images. In requests, a note stands in for those of the latest results, or else for all earlier ones. */
+export interface ImagesWithheldMessage {
+  role: 'images-withheld';
+}
+
 /** One entry of a conversation. Plain JSON; append to a conversation, but never change a message in it. */
-export type Message = SetupMessage | ToolsChangedMessage | SummaryMessage | ModelMessage;
+export type Message = SetupMessage | ToolsChangedMessage | SummaryMessage | ImagesWithheldMessage | ModelMessage;

@@ -9,7 +9,7 @@ import { Answer } from './output.js';
 import { createParser } from './schema.js';
 import type { Toolbox } from './toolbox.js';
 
-/** What all runs of an agent share. */
+/** What a run gets from its agent. */
 export interface Equipment {
   options: AgentOptions;
   model: Model;

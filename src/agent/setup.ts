@@ -1,7 +1,7 @@
 // Decides what the model is told of the tools: all of them, or the means to search; and what it is told of a change.
 
+import { addTo } from '../collections.js';
 import type { ServerStatus } from '../connection/status.js';
-import { addTo } from '../maps.js';
 import { matchesAny } from '../patterns.js';
 import type { Tool } from '../tool.js';
 import { spellingsOf } from '../tool.js';

@@ -1,3 +1,4 @@
+import { hasSameItems } from '../collections.js';
 import { ToolbayError } from '../errors.js';
 import { toResult } from '../formats/outcome.js';
 import type { JsonObject } from '../json.js';
@@ -27,23 +28,20 @@ export interface Route {
 /** The tools of an agent: those of its client's servers, the application's own, and the built-in ones. */
 export class Toolbox {
   readonly #options: AgentOptions;
-  readonly #budget: Budget;
   readonly #own: Map<string, Callable>;
   /** Conversations share one setup while the tools stay the same, and so share its encoded form. */
-  #latest?: { stock: Stock; setup: SetupMessage };
+  #latest?: { stock: Stock; budget: Budget; setup: SetupMessage };
   #search?: Promise<ToolSearch<Tool>>;
 
-  constructor(options: AgentOptions, budget: Budget) {
+  constructor(options: AgentOptions) {
     this.#options = options;
-    this.#budget = budget;
     this.#own = new Map(Object.entries(options.tools ?? {}).map(([name, tool]) => [name, prepareOwnTool(name, tool)]));
   }
 
   /** Brings what the conversation says of the tools up to date. */
-  async equip(conversation: Conversation, signal: AbortSignal): Promise<void> {
+  async equip(conversation: Conversation, budget: Budget, signal: AbortSignal): Promise<void> {
     const served = await this.#options.client.listTools({ signal });
-    const before = this.#latest?.stock.served;
-    if (!this.#latest || before?.length !== served.length || before.some((tool, index) => tool !== served[index])) {
+    if (this.#latest?.budget !== budget || !hasSameItems(this.#latest.stock.served, served)) {
       const clash = served.find((tool) => this.#own.has(tool.name) || isBuiltIn(tool));
       if (clash)
         throw new ToolbayError(
@@ -55,20 +53,20 @@ export class Toolbox {
         own: Array.from(this.#own.values(), ({ tool }) => tool),
         servers: this.#options.client.servers(),
       };
-      this.#latest = { stock, setup: createSetup(stock, this.#options, this.#budget) };
+      this.#latest = { stock, budget, setup: createSetup(stock, this.#options, budget) };
     }
-    const change = setupChange(conversation, this.#latest.stock, this.#latest.setup, this.#budget);
+    const change = setupChange(conversation, this.#latest.stock, this.#latest.setup, budget);
     if (change) conversation.append(change);
   }
 
-  async route(name: string, conversation: Conversation, signal: AbortSignal): Promise<Route> {
+  async route(name: string, conversation: Conversation, budget: Budget, signal: AbortSignal): Promise<Route> {
     if (name === SEARCH_TOOLS.name)
       return builtInRoute(SEARCH_TOOLS, (args: { query: string; limit?: number }) => this.#find(args));
     if (name === READ_RESULT.name) {
       return builtInRoute(READ_RESULT, (args: { id: string; offset?: number; search?: string }) => {
         const message = conversation.resultOf(args.id);
         if (!message) throw new Error(`No result in this conversation has the id "${args.id}".`);
-        return readResult(message, args, this.#budget.resultBudgetTokens);
+        return readResult(message, args, budget.resultBudgetTokens);
       });
     }
     // A well-formed call through the wrapper never gets here.

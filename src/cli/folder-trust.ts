@@ -1,8 +1,10 @@
 // A folder's config runs programs, and its .env can redirect a model's key. Neither is used until the user agrees.
-import { readFileSync } from 'node:fs';
+
 import { basename } from 'node:path';
 import { parseEnv } from 'node:util';
 import { type FoundConfigs, isTrusted, loadConfig, setTrusted } from '../config/index.js';
+import { messageOf } from '../errors.js';
+import { readText } from '../storage/reading.js';
 import { usageError } from './failure.js';
 import { printNote, printWarning } from './output.js';
 import { confirm, terminalIfAny } from './person.js';
@@ -10,14 +12,16 @@ import { safeJson, safeLine } from './terminal-text.js';
 
 const MODEL_VARIABLE = /^(TOOLBAY|OPENAI|ANTHROPIC|GEMINI|GOOGLE|OPENROUTER|OLLAMA)_.*(KEY|URL|HOST|MODEL)$/;
 
-const variablesIn = (envFile: string): NodeJS.Dict<string> =>
-  parseEnv(new TextDecoder().decode(readFileSync(envFile))) as NodeJS.Dict<string>;
+const variablesIn = async (envFile: string): Promise<NodeJS.Dict<string>> =>
+  parseEnv(await readText(envFile)) as NodeJS.Dict<string>;
 
 /** Gives the project files that may be used, and applies a trusted `.env`. */
 export async function admitFolder({ project, envFile }: Omit<FoundConfigs, 'user'>): Promise<string[]> {
+  const variables = envFile
+    ? await variablesIn(envFile).catch((error: unknown) => printWarning(messageOf(error)))
+    : undefined;
   // Most folders with a .env have nothing to do with Toolbay.
-  const matters =
-    envFile && (project.length > 0 || Object.keys(variablesIn(envFile)).some((name) => MODEL_VARIABLE.test(name)));
+  const matters = variables && (project.length > 0 || Object.keys(variables).some((name) => MODEL_VARIABLE.test(name)));
   const untrusted = [...project, ...(envFile && matters ? [envFile] : [])].filter((file) => !isTrusted(file));
   if (untrusted.length > 0) {
     const names = untrusted.map((file) => basename(file)).join(' and ');
@@ -32,7 +36,7 @@ export async function admitFolder({ project, envFile }: Omit<FoundConfigs, 'user
   }
   if (envFile && isTrusted(envFile)) {
     // The trust record itself lies under TOOLBAY_HOME.
-    for (const [name, value] of Object.entries(variablesIn(envFile)))
+    for (const [name, value] of Object.entries(variables ?? {}))
       if (name !== 'TOOLBAY_HOME') process.env[name] ??= value;
   }
   return project.filter(isTrusted);
@@ -42,7 +46,7 @@ export async function admitFolder({ project, envFile }: Omit<FoundConfigs, 'user
 export async function describeFiles(files: string[]): Promise<void> {
   for (const file of files) {
     if (basename(file) === '.env') {
-      printNote(`${file} sets ${safeLine(Object.keys(variablesIn(file)).join(', '))}`);
+      printNote(`${file} sets ${safeLine(Object.keys(await variablesIn(file)).join(', '))}`);
       continue;
     }
     const { mcpServers, problems, model } = await loadConfig({ files: [file], keepVariables: true });

@@ -1,6 +1,7 @@
 import type { ConfigEntry } from '../config/index.js';
-import type { ServerEntry } from '../index.js';
+import type { Auth, ServerEntry } from '../index.js';
 import type { LoginRequest, OAuthOptions } from '../oauth/index.js';
+import { credentials } from './credentials.js';
 import { printNote } from './output.js';
 import type { Person } from './person.js';
 
@@ -16,7 +17,16 @@ export async function withLogin(
     /^[^/]*\/\/[^/]*@/.test(String(entry.url));
   if (hasOwn) return entry;
   const { oauth } = await import('../oauth/index.js');
-  return { ...entry, auth: oauth({ ...entry.oauth, loginAdvice, onLogin }) };
+  const auth = oauth({ ...entry.oauth, loginAdvice, onLogin });
+  const noting: Auth = (context) =>
+    auth({
+      ...context,
+      hide(secret) {
+        context.hide(secret);
+        credentials.addToken(secret);
+      },
+    });
+  return { ...entry, auth: noting };
 }
 
 /** Opens the page, and meanwhile takes the redirect's address from a person whose browser is on another computer. */

@@ -1,5 +1,5 @@
 // Data goes to stdout, and everything else to stderr.
-import { hideCredentials } from './credentials.js';
+import { credentials, hideCredentials } from './credentials.js';
 import { stderrStyle } from './style.js';
 import { safeJson, safeText } from './terminal-text.js';
 
@@ -12,16 +12,18 @@ export function printJson(value: unknown): void {
   print(safeJson(value, 2, hideCredentials));
 }
 
+const forStderr = (text: string): string => safeText(credentials.hide(text));
+
 export function printNote(text: string): void {
-  process.stderr.write(`${stderrStyle.dim(safeText(text))}\n`);
+  process.stderr.write(`${stderrStyle.dim(forStderr(text))}\n`);
 }
 
 export function printWarning(text: string): void {
-  process.stderr.write(`${stderrStyle.yellow('warning:')} ${safeText(text)}\n`);
+  process.stderr.write(`${stderrStyle.yellow('warning:')} ${forStderr(text)}\n`);
 }
 
 export function printError(text: string): void {
-  process.stderr.write(`${stderrStyle.red('error:')} ${safeText(text)}\n`);
+  process.stderr.write(`${stderrStyle.red('error:')} ${forStderr(text)}\n`);
 }
 
 /** Prints a listing as JSON or as text. An empty one is explained on stderr. */

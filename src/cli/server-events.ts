@@ -24,7 +24,7 @@ export class TroubleReport {
     if (event.type === 'error') this.#failures.set(event.server, event.error);
     if (event.type !== 'state') return;
     clearTimeout(this.#slowStarts.get(event.server));
-    if (event.state !== 'connecting' || !process.stderr.isTTY) return;
+    if (event.state !== 'connecting') return;
     const timer = setTimeout(printNote, SLOW_START_MS, `Still waiting for "${event.server}" to start…`);
     this.#slowStarts.set(event.server, timer.unref());
   }

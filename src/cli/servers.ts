@@ -17,7 +17,7 @@ export interface Servers extends Pick<Setup, 'origins' | 'problems'> {
   close(): Promise<void>;
 }
 
-export interface OpenOptions extends Pick<ClientOptions, 'onEvent' | 'onElicit'> {
+export interface OpenOptions extends Pick<ClientOptions, 'onEvent' | 'onElicit' | 'listWaitMs'> {
   /** Read from the flags unless it is given. */
   setup?: Setup;
   /** Set where the caller shows `problems` itself. */
@@ -35,7 +35,7 @@ const DEMO: ConfigEntry = {
 
 /** Opens a client, which connects on first use. With `onEvent`, showing errors and warnings is up to the caller. */
 export async function openServers(flags: Flags, options: OpenOptions = {}): Promise<Servers> {
-  const { setup = await readSetup(flags), showsProblems, onEvent, onElicit, onLogin } = options;
+  const { setup = await readSetup(flags), showsProblems, onEvent, onElicit, onLogin, listWaitMs } = options;
   const { origins, problems, lone } = setup;
   const isEmpty = Object.keys(setup.mcpServers).length === 0;
   if (isEmpty && (flags.config || problems.length > 0)) throw nothingUsable(setup);
@@ -52,6 +52,7 @@ export async function openServers(flags: Flags, options: OpenOptions = {}): Prom
   const troubles = new TroubleReport();
   const clientOptions: ClientOptions = {
     onElicit,
+    listWaitMs,
     traffic: flags.verbose,
     onEvent: (event) => {
       if (flags.verbose) traceEvent(event);

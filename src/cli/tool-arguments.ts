@@ -1,7 +1,9 @@
 // Turns `name=value` words into a tool's arguments, typed by its input schema.
+import { messageOf, rootCause } from '../errors.js';
 import { isObject, type JsonObject } from '../json.js';
+import { readBytes, readText } from '../storage/reading.js';
 import { closest, didYouMean } from '../suggest.js';
-import { readBytes, readText } from './input.js';
+import { sourceOf } from './input.js';
 import { SchemaView } from './schema-view.js';
 import { safeLine } from './terminal-text.js';
 import { argumentError, exactJson, typedValue } from './typed-value.js';
@@ -18,7 +20,7 @@ interface Slot {
  * `a.b=1` nests, a repeated name adds to a list, `a:=1` is JSON whatever the schema says, `a=@file` reads a file and
  * `a=@@b` is the text "@b". The words are laid over `json`, which is an object, "@file" or "-" for stdin.
  */
-export async function parseArguments(
+export async function parseToolArguments(
   words: readonly string[],
   inputSchema: unknown,
   json?: string,
@@ -58,7 +60,7 @@ function splitPair(word: string): { path: string; isJson: boolean; text: string 
 }
 
 async function parseObject(source: string, schema: SchemaView): Promise<JsonObject> {
-  const text = /^(-$|@)/.test(source) ? await readText(source.replace(/^@/, '')) : source;
+  const text = /^(-$|@)/.test(source) ? await readText(sourceOf(source.replace(/^@/, ''))) : source;
   const args = exactJson(text, '--args');
   if (!isObject(args)) throw argumentError('--args must be a JSON object, such as {"name": "value"}.');
   if (schema.takesOtherNames) return args;
@@ -74,11 +76,12 @@ async function contentOf(text: string, schema?: SchemaView): Promise<string> {
   if (text.startsWith('@@')) return text.slice(1);
   if (!text.startsWith('@') || text === '@') return text;
   const wantsBase64 = schema?.keyword('contentEncoding') === 'base64' || schema?.keyword('format') === 'byte';
+  const source = sourceOf(text.slice(1));
   try {
-    return wantsBase64 ? (await readBytes(text.slice(1))).toString('base64') : await readText(text.slice(1));
+    return wantsBase64 ? (await readBytes(source)).toString('base64') : await readText(source);
   } catch (error) {
-    if (!(error instanceof Error && error.cause)) throw error;
-    throw argumentError(`${error.message} For the text "${text}" itself, write @${text}.`);
+    if (rootCause(error).code !== 'ENOENT') throw error;
+    throw argumentError(`${messageOf(error)} For the text "${text}" itself, write @${text}.`);
   }
 }
 

@@ -1,5 +1,5 @@
 import { messageOf, ToolbayError } from '../errors.js';
-import { isObject, parseJson } from '../json.js';
+import { isObject, isRounded, parseJson, roundedNumberIn } from '../json.js';
 import type { SchemaView } from './schema-view.js';
 import { safeLine } from './terminal-text.js';
 
@@ -24,7 +24,8 @@ export function typedValue(text: string, schema: SchemaView, label: string, inLi
   if ((Array.isArray(json) && allows('array')) || (isObject(json) && allows('object'))) return exactJson(bare, label);
   if (/^(true|false)$/i.test(bare) && allows('boolean')) return bare.toLowerCase() === 'true';
   if (DECIMAL.test(bare) && (allows('number') || allows('integer'))) {
-    if (!allows('string')) return exactNumber(bare, label);
+    if (!allows('string') && isRounded(bare)) throw roundingError(bare, label);
+    if (!allows('string')) return Number(bare);
     // Where a string would do too, 007 and 1.10 must stay as they were typed.
     if (String(json) === text && (allows('number') || Number.isInteger(json))) return json;
   }
@@ -47,16 +48,13 @@ export function exactJson(text: string, label: string): unknown {
   } catch (error) {
     throw argumentError(`"${label}" is not valid JSON: ${messageOf(error)}`);
   }
-  const outsideStrings = text.replace(/\\./g, '').replace(/"[^"]*"/g, '');
-  for (const [number] of outsideStrings.matchAll(/-?\d[\d.e+-]*/gi)) exactNumber(number, label);
+  const rounded = roundedNumberIn(text);
+  if (rounded) throw roundingError(rounded, label);
   return value;
 }
 
-function exactNumber(text: string, label: string): number {
-  const value = Number(text);
-  const digits = /^[+-]?0*(\d+)$/.exec(text)?.[1];
-  if (Number.isFinite(value) && (digits === undefined || digits === String(Math.abs(value)))) return value;
-  throw argumentError(
-    `"${label}": ${safeLine(text, 40)} is too large to send exactly as a number. Send it as a string.`,
+function roundingError(number: string, label: string): ToolbayError {
+  return argumentError(
+    `"${label}": ${safeLine(number, 40)} is too large to send exactly as a number. Send it as a string.`,
   );
 }

@@ -1,8 +1,8 @@
 import { untilAborted } from '../abort.js';
+import { remember } from '../collections.js';
 import { Listing } from '../connection/listing.js';
 import type { Server } from '../connection/server.js';
 import { type ErrorCode, ToolbayError } from '../errors.js';
-import { remember } from '../maps.js';
 import { didYouMean } from '../suggest.js';
 import type { ListOptions } from './api.js';
 import type { Members } from './members.js';

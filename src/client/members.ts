@@ -12,7 +12,7 @@ import { Secrets } from '../secrets.js';
 import { didYouMean } from '../suggest.js';
 import type { ListOptions, Target } from './api.js';
 
-/** How long a listing waits for one server once another has answered. */
+/** How long a listing waits for a server that is past its first start, once another has answered. */
 const PATIENCE_MS = 10_000;
 
 /** Gives a server that outlives the client, or nothing for one that the client should start itself. */
@@ -29,6 +29,8 @@ export class Members {
   readonly #borrowed = new WeakSet<Server>();
   /** A status stands for an entry that is disabled or cannot be used. */
   readonly #entries = new Map<string, Server | ServerStatus>();
+  /** The servers whose first listing has ended, one way or the other. */
+  readonly #tried = new WeakSet<Server>();
   readonly #closing = new Set<Promise<void>>();
   #closed?: ToolbayError;
 
@@ -136,7 +138,7 @@ export class Members {
     });
   }
 
-  /** Once one server has answered, another that takes too long gives `undefined`, unless it is required. */
+  /** Once one server has answered, another that takes longer than `listWaitMs` gives `undefined`, unless it is required. */
   async askAll<Answer extends object>(
     servers: Server[],
     ask: (server: Server) => Promise<Answer>,
@@ -148,6 +150,7 @@ export class Members {
         server.settings.required || asked.length === 1 ? answer : this.#patiently(server, answer, firstAnswer),
       ),
     );
+    for (const server of servers) this.#tried.add(server);
     this.throwIfClosed();
     return outcomes;
   }
@@ -164,11 +167,14 @@ export class Members {
     answer: Promise<Answer>,
     firstAnswer: Promise<unknown>,
   ): Promise<Answer | undefined> {
-    const { connection, reporter } = server;
+    const { connection, reporter, settings } = server;
     const askedAt = performance.now();
+    // A first start may be a download, and a list without that server would pass for the whole.
+    const firstWaitMs = this.#tried.has(server) ? 0 : settings.timeoutMs;
+    const { listWaitMs = Math.max(PATIENCE_MS, firstWaitMs) } = this.#options;
     await Promise.race([answer, firstAnswer]);
     const since = connection.state === 'connecting' ? connection.connectingSince : askedAt;
-    const items = await within(Math.max(0, since + PATIENCE_MS - performance.now()), answer);
+    const items = await within(Math.max(0, since + listWaitMs - performance.now()), answer);
     if (items) return items;
     reporter.warn('is slow to answer, and is left out until it does. Set "required" in its entry to wait for it.');
     answer.then(

@@ -1,10 +1,10 @@
 import type { Tool as McpTool } from '@modelcontextprotocol/client';
+import { remember } from '../collections.js';
 import { RPC, rpcCodeOf } from '../connection/failure.js';
 import type { RequestOptions } from '../connection/options.js';
 import type { ToolCaller } from '../connection/tool-call.js';
 import { messageOf, ToolbayError } from '../errors.js';
 import type { JsonObject } from '../json.js';
-import { remember } from '../maps.js';
 import { matchesAny } from '../patterns.js';
 import type { Tool, ToolResult } from '../tool.js';
 import type { SafeResult } from './api.js';

@@ -1,6 +1,5 @@
-import { createReadStream, readFileSync, statSync } from 'node:fs';
 import { type Node, type ParseError, parseTree, printParseErrorCode } from 'jsonc-parser';
-import { messageOf, ToolbayError } from '../errors.js';
+import { ToolbayError } from '../errors.js';
 
 /** A value of a config file, with its place. */
 export interface Setting {
@@ -13,31 +12,6 @@ export interface Setting {
 }
 
 type Scalar = string | number | boolean | null;
-
-const READ_FAULTS: Record<string, string> = {
-  ENOENT: 'there is no such file. Check the path.',
-  EISDIR: 'it is a folder. Name the file in it.',
-  EACCES: 'permission is denied.',
-  ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text. Save it as UTF-8.',
-};
-
-export async function readText(file: string, maxBytes: number): Promise<string> {
-  try {
-    const bytes = await readUpTo(file, maxBytes);
-    if (bytes && bytes.length <= maxBytes) return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch (cause) {
-    const why = READ_FAULTS[(cause as NodeJS.ErrnoException).code ?? ''] ?? messageOf(cause);
-    throw new ToolbayError('CONFIG', `Cannot read ${file}: ${why}`, { cause });
-  }
-  throw new ToolbayError('CONFIG', `${file} is larger than the limit for a config file, ${maxBytes} bytes (maxBytes).`);
-}
-
-async function readUpTo(file: string, maxBytes: number): Promise<Buffer | undefined> {
-  const found = statSync(file);
-  if (found.isFile()) return found.size > maxBytes ? undefined : readFileSync(file);
-  // A pipe's size is not known beforehand.
-  return Buffer.concat(await createReadStream(file, { end: maxBytes }).toArray());
-}
 
 /** Parses JSON that may have comments and trailing commas. */
 export function parseJsonDocument(file: string, text: string): Setting {

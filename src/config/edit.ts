@@ -2,8 +2,9 @@ import { existsSync } from 'node:fs';
 import { applyEdits, createScanner, findNodeAtLocation, modify, type Node, parseTree } from 'jsonc-parser';
 import { ToolbayError } from '../errors.js';
 import { OWNER_ONLY, readIfThere, withLock, writeWhole } from '../storage/files.js';
+import { readText } from '../storage/reading.js';
 import { serverBlocks } from './dialects.js';
-import { at, parseJsonDocument, readText } from './document.js';
+import { at, parseJsonDocument } from './document.js';
 import type { ConfigEntry } from './entry-types.js';
 
 const EMPTY = '{\n  "mcpServers": {}\n}\n';
@@ -21,7 +22,7 @@ export function editConfig(
     if (/\.(toml|ya?ml)$/i.test(file))
       throw new ToolbayError('CONFIG', `Toolbay edits JSON files only. Edit ${file} by hand.`);
     const isNew = !existsSync(file);
-    const written = isNew ? '' : await readText(file, 64 << 20);
+    const written = isNew ? '' : await readText(file);
     let text = written.trim() ? written : EMPTY;
     const root = parseJsonDocument(file, text);
     const [block, second] = serverBlocks(root);

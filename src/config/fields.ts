@@ -1,10 +1,10 @@
 import type { LocalServer, RemoteServer } from '../connection/entry.js';
+import { withHome } from '../storage/folders.js';
 import { at } from './document.js';
 import type { CommandSettings } from './entry-types.js';
 import { readLogin } from './login.js';
 import type { Reader } from './values.js';
 import * as read from './values.js';
-import { withHome } from './variables.js';
 
 /** An entry as its fields give it, before it is known to be local or remote. */
 export type Draft = Partial<LocalServer & Omit<RemoteServer, 'transport'>> &

@@ -1,9 +1,10 @@
 import { homedir } from 'node:os';
 import { dirname, resolve } from 'node:path';
 import { ToolbayError } from '../errors.js';
+import { LARGEST_INPUT, readText } from '../storage/reading.js';
 import { closest } from '../suggest.js';
 import { dialectOf, projectOf, serverBlocks } from './dialects.js';
-import { at, membersOf, readText, type Setting } from './document.js';
+import { at, membersOf, type Setting } from './document.js';
 import { readEntry, type Source } from './entry.js';
 import type { ConfigEntry } from './entry-types.js';
 import { parseDocument } from './syntaxes.js';
@@ -50,7 +51,7 @@ export interface Config {
  * @throws A `CONFIG` error if a whole file cannot be read, or if a bad entry is `required`.
  */
 export async function loadConfig(options: ConfigOptions): Promise<Config> {
-  const { files, env = process.env, maxBytes = 64 << 20, keepVariables = false } = options;
+  const { files, env = process.env, maxBytes = LARGEST_INPUT, keepVariables = false } = options;
   let model: string | undefined;
   const warnings: string[] = [];
   const chosen = new Map<string, { server: Setting; source: Source }>();

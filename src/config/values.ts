@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
+import { withHome } from '../storage/folders.js';
 import type { Dialect } from './dialects.js';
 import { membersOf, type Setting } from './document.js';
-import { withHome } from './variables.js';
 
 /** What a field's reader needs to know of its entry and file. */
 export interface Reading {

@@ -3,6 +3,7 @@ import { homedir } from 'node:os';
 import { basename, resolve, sep } from 'node:path';
 import { messageOf } from '../errors.js';
 import { isSecretName } from '../secrets.js';
+import { withHome } from '../storage/folders.js';
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -94,5 +95,3 @@ function fileContent(path: string, scope: Scope, fail: Fail): string {
     return fail(`uses a file that cannot be read: ${messageOf(error)}`);
   }
 }
-
-export const withHome = (path: string): string => path.replace(/^~(?=$|[/\\])/, () => homedir());

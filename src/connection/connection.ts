@@ -173,7 +173,7 @@ export class Connection {
   #tooSlow(): ToolbayError {
     const { settings, reporter } = this.#context;
     const { wire } = this.#opener;
-    const output = wire instanceof StdioWire && wire.lastOutput.trim();
+    const output = wire instanceof StdioWire && wire.output.last;
     const advice = 'Check that it is an MCP server, or raise startupTimeoutMs.';
     const lastWords = output ? ` Its last output:\n${output}` : '';
     return reporter.error(

@@ -63,7 +63,7 @@ export interface AuthContext {
   createFetch(lookup: LookupFunction): Fetch;
   /** Stops the server's time limits while a person logs in. */
   whilePaused<T>(work: () => Promise<T>): Promise<T>;
-  /** Has a value hidden in errors and events. */
+  /** Has a value hidden in errors and events, until a few hundred others have followed it. */
   hide(secret: string): void;
   /** @param what Goes on from the server's name. */
   error(code: ErrorCode, what: string, cause?: unknown): ToolbayError;

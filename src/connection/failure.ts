@@ -10,6 +10,8 @@ import type { Reporter } from './reporter.js';
 export const RPC = {
   methodNotFound: -32601,
   invalidParams: -32602,
+  /** Up to 2025-11-25. Since then it is `invalidParams`. */
+  resourceNotFound: -32002,
   headerMismatch: -32020,
   missingCapability: -32021,
   unsupportedVersion: -32022,
@@ -58,7 +60,7 @@ export function requestFailure(error: unknown, what: string, replayable: boolean
     const code = rpcCodeOf(error);
     const needsHandler = code === RPC.missingCapability || code === RPC.urlElicitation;
     const advice = needsHandler ? " It needs a person's input: give the client a handler such as onElicit." : '';
-    const isBadInput = code === RPC.invalidParams;
+    const isBadInput = code === RPC.invalidParams || code === RPC.resourceNotFound;
     return reporter.error(
       isBadInput ? 'INVALID_ARGUMENTS' : 'PROTOCOL',
       `failed ${what}: ${told(error)}${advice}`,

@@ -36,6 +36,11 @@ export interface ClientOptions extends Handlers, Timeouts, Limits {
   onEvent?: (event: ClientEvent) => void;
   /** Also reports every message on the wire to `onEvent`. */
   traffic?: boolean;
+  /**
+   * How long a listing waits for one server once another has answered. The late one is left out, with a warning.
+   * @default 10_000; at a server's first start, its own time limits
+   */
+  listWaitMs?: number;
   /** How the client introduces itself to servers. */
   clientInfo?: { name: string; version: string };
   /** Keeps what detection found out beyond this client, which saves some servers a second start. A `Map` fits. */

@@ -25,7 +25,7 @@ export function createRemoteWires(settings: RemoteSettings, context: ServerConte
   const pools = [dispatcher];
   const lifetime = new AbortController();
   const plain = fetch ? sendByFetch(fetch) : sendByDispatcher(dispatcher);
-  const hide = (secret: string): void => hidden.add(secret);
+  const hide = (secret: string): void => hidden.addToken(secret);
   const credentials = settings.auth?.({
     server: name,
     url,

@@ -111,7 +111,9 @@ export class Server {
         const { items, freshForMs } = await fetchList(name, session, options, this.#context);
         // Resources often come and go unannounced.
         if (announced === 'resources') return { items, freshForMs };
-        if (this.watcher.hears(session, announced)) return { items, freshForMs: Infinity };
+        // Servers say 0 where they have not thought about it, which would cost a listing at every step.
+        if (this.watcher.hears(session, announced))
+          return { items, freshForMs: freshForMs > 0 ? freshForMs : Infinity };
         return { items, freshForMs: freshForMs < 0 ? UNWATCHED_FRESH_MS : freshForMs };
       },
     });

@@ -1,7 +1,8 @@
 // An entry as a JavaScript program gives it, checked once and completed with the defaults.
+import { secretsIn } from '../entry-secrets.js';
 import { ToolbayError } from '../errors.js';
 import { isObject } from '../json.js';
-import { isSecretName, Secrets } from '../secrets.js';
+import { Secrets } from '../secrets.js';
 import type { Limits, LocalServer, RemoteServer, ServerEntry, Timeouts } from './entry.js';
 
 const DEFAULTS: Required<Timeouts & Limits> = {
@@ -41,12 +42,11 @@ export function settingsOf(name: string, given: ServerEntry | string | URL, shar
     if (!isPositive(limits[key])) refuse(`"${key}" must be a number above 0.`);
   }
 
-  const hidden = new Secrets();
-  for (const secret of entry.secrets ?? []) hidden.add(secret);
+  const hidden = new Secrets(secretsIn(entry));
   const { command, url } = entry as Partial<LocalServer & RemoteServer>;
   if (command !== undefined) {
     const { url: _, ...local } = entry as LocalServer & { url?: undefined };
-    return { ...local, ...limits, name, hidden, target: describeLocal(local, hidden) };
+    return { ...local, ...limits, name, hidden, target: hidden.hide([command, ...(local.args ?? [])].join(' ')) };
   }
   const remote = readRemote({ ...entry, url: url ?? '' }, hidden, refuse);
   return { ...remote, ...limits, name, hidden, target: hidden.hide(remote.url.href) };
@@ -83,40 +83,20 @@ function checkFields(entry: unknown, refuse: (problem: string) => never): void {
   }
 }
 
-function describeLocal({ command, args = [], env = {}, passEnv = [] }: LocalServer, hidden: Secrets): string {
-  for (const [name, value] of Object.entries(env)) hidden.addNamed(name, String(value ?? ''));
-  for (const name of passEnv) hidden.addNamed(name, process.env[name] ?? '');
-  for (const [index, arg] of args.entries()) {
-    const before = args[index - 1] ?? '';
-    hidden.addNamed(/^--?[\w-]+$/.test(before) && !arg.startsWith('-') ? before : '', arg);
-    // Such as --token=abc, KEY=abc or "Authorization: Bearer abc".
-    const [, name, value] = /^([\w-]+)(?:=|: *)(.+)$/s.exec(arg) ?? [];
-    if (name && value) hidden.addNamed(name, value);
-    if (/^https?:/.test(arg) && URL.canParse(arg)) hideQuery(new URL(arg), hidden);
-  }
-  return hidden.hide([command, ...args].join(' '));
-}
-
-function hideQuery(url: URL, hidden: Secrets): void {
-  for (const [name, value] of url.searchParams) hidden.addNamed(name, value);
-}
-
 function readRemote(entry: RemoteServer, hidden: Secrets, refuse: (problem: string) => never): Remote {
   const url = URL.canParse(String(entry.url)) ? new URL(entry.url) : undefined;
   if (!url || !['http:', 'https:'].includes(url.protocol)) {
     return refuse('its URL must start with http:// or https://. To start a program, give { command, args }.');
   }
-  hideQuery(url, hidden);
   const headers: Record<string, string> = {};
   if (url.username || url.password) {
     const [user, password] = [url.username, url.password].map((part) => unescapeUserInfo(part));
     hidden.add(password || String(user));
     headers.authorization = `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
+    hidden.add(headers.authorization);
     url.username = url.password = '';
   }
-  Object.assign(headers, readHeaders(entry.headers, refuse));
-  for (const [name, value] of Object.entries(headers)) if (isSecretName(name)) hidden.add(value);
-  return { ...entry, url, headers };
+  return { ...entry, url, headers: { ...headers, ...readHeaders(entry.headers, refuse) } };
 }
 
 function unescapeUserInfo(part: string): string {

@@ -31,7 +31,7 @@ export const METHODS = {
 export type Method = keyof typeof METHODS;
 
 export type Request =
-  | { type: 'open'; id: number; plan: Plan; folder: string; traffic?: boolean; canElicit: boolean }
+  | { type: 'open'; id: number; plan: Plan; folder: string; traffic?: boolean; listWaitMs?: number; canElicit: boolean }
   | { type: 'call'; id: number; method: Method; args: unknown[] }
   | { type: 'close' | 'status' | 'stop'; id: number }
   | { type: 'abort'; id: number }

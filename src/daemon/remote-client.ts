@@ -29,6 +29,7 @@ export async function connectToDaemon(program: string[], plan: Plan, options: Cl
     plan: fromHere(plan),
     folder: process.cwd(),
     traffic: options.traffic,
+    listWaitMs: options.listWaitMs,
     canElicit: Boolean(options.onElicit),
   } as const;
   for (let attempt = 1; ; attempt++) {

@@ -61,7 +61,13 @@ function attend(socket: Socket, keep: Keep, targetOf: TargetOf, stop: () => Prom
   let client: Client | undefined;
   const servers = (): ReturnType<Client['servers']> | undefined => client?.servers().map(packError);
 
-  async function open({ plan, folder, traffic, canElicit }: Extract<Request, { type: 'open' }>): Promise<void> {
+  async function open({
+    plan,
+    folder,
+    traffic,
+    listWaitMs,
+    canElicit,
+  }: Extract<Request, { type: 'open' }>): Promise<void> {
     const options: ClientOptions = Object.assign(guest, {
       traffic,
       onEvent: (event) =>
@@ -79,7 +85,7 @@ function attend(socket: Socket, keep: Keep, targetOf: TargetOf, stop: () => Prom
             })
         : undefined,
     } satisfies Guest);
-    const members = new Members(await targetOf(plan), options, (settings) => {
+    const members = new Members(await targetOf(plan), { ...options, listWaitMs }, (settings) => {
       const { name, target } = settings;
       const slot = JSON.stringify([name, plan.origins[name]?.file ?? target, folder]);
       return 'keepAlive' in settings && settings.keepAlive ? keep.lend(settings, slot, guest) : undefined;

@@ -1,6 +1,7 @@
 import { untilAborted } from '../abort.js';
 import { messageOf } from '../errors.js';
-import { isObject, type JsonObject, parseJson } from '../json.js';
+import { isObject, type JsonObject, parseJson, roundedNumberIn } from '../json.js';
+import { shortened } from '../text.js';
 import type { Tool, ToolResult } from '../tool.js';
 import type { Approver } from './approval.js';
 
@@ -31,9 +32,11 @@ export async function settleCall({ tool, cutOff, approver, signal, invoke, ...ca
   const args = parseArguments(call.arguments);
   if (!args) {
     const given = typeof call.arguments === 'string' ? call.arguments : JSON.stringify(call.arguments);
-    return failure(
-      `This call was not run: its arguments must be one JSON object. Got: ${given.slice(0, LONGEST_ECHO)}`,
-    );
+    const rounded = roundedNumberIn(given);
+    const problem = rounded
+      ? `${shortened(rounded, LONGEST_ECHO)} is too large to send exactly as a number. Give it as a string.`
+      : `its arguments must be one JSON object. Got: ${shortened(given, LONGEST_ECHO)}`;
+    return failure(`This call was not run: ${problem}`);
   }
   let started = false;
   try {
@@ -48,8 +51,9 @@ export async function settleCall({ tool, cutOff, approver, signal, invoke, ...ca
   }
 }
 
-/** A model's arguments as an object, or `undefined` where they are not one. No arguments at all are `{}`. */
+/** A model's arguments as an object, or `undefined` where they are not exactly one. No arguments at all are `{}`. */
 export function parseArguments(given: unknown): JsonObject | undefined {
+  if (typeof given === 'string' && roundedNumberIn(given)) return undefined;
   const value = typeof given === 'string' ? parseJson(given.trim() || '{}') : (given ?? {});
   return value === null ? {} : isObject(value) ? value : undefined;
 }

@@ -1,6 +1,6 @@
+import { remember } from '../collections.js';
 import { emitWarning, messageOf, ToolbayError } from '../errors.js';
 import type { JsonObject } from '../json.js';
-import { remember } from '../maps.js';
 import { wellFormed } from '../text.js';
 import type { Tool } from '../tool.js';
 import { PORTABLE_NAME } from '../tool.js';

@@ -1,6 +1,7 @@
 import { ToolbayError } from '../errors.js';
 import type { ProviderName } from '../formats/providers.js';
 import { didYouMean } from '../suggest.js';
+import type { ModelAddress } from './address.js';
 import { type Provider, providers } from './providers.js';
 
 export interface EndpointOptions {
@@ -10,18 +11,11 @@ export interface EndpointOptions {
   apiKey?: string;
 }
 
-/** Where a model's requests go. */
-export interface Endpoint {
+export interface Endpoint extends ModelAddress {
   /** `provider/id`. */
   id: string;
   providerName: ProviderName;
   provider: Provider;
-  modelId: string;
-  /** Without a query or a closing slash. */
-  baseUrl: string;
-  /** Sent with every request, such as `?api-version=1`. */
-  query: string;
-  apiKey?: string;
   /** Where the key came from or should come from, for messages. */
   keySource: string;
 }

@@ -1,3 +1,4 @@
+import { secretsIn } from '../entry-secrets.js';
 import { type ErrorCode, reasonOf, ToolbayError } from '../errors.js';
 import { isObject, type JsonObject, parseJson } from '../json.js';
 import { Secrets } from '../secrets.js';
@@ -8,7 +9,11 @@ const SPENT = /insufficient_quota|spend_limit|billing_hard_limit|credit balance|
 const BAD_KEY = /API_KEY_INVALID|API key not valid|invalid_api_key|authentication_error/;
 const PERMANENT = /invalid_request|invalid_prompt|permission_error|not_found/;
 const OVERFLOW = /context[_ ](length|window|size)|prompt is too long|input token count.*exceeds|request_too_large/i;
+const IMAGE = /\bimages?(\b|_url)|multimodal/i;
 const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|CERT|SSL|bad port/;
+
+/** The provider will not take an image that the request holds. */
+export class ImageRefusal extends ToolbayError {}
 
 export interface Failure {
   error: ToolbayError;
@@ -48,6 +53,11 @@ export function readFailure(thrown: unknown, endpoint: Endpoint): Failure {
       'TOO_LARGE',
     );
   }
+  // Local servers answer 500, and OpenRouter 404, for a model that cannot see.
+  if (status !== 429 && IMAGE.test(detail.replaceAll(endpoint.modelId, ''))) {
+    const message = `${endpoint.id} refused an image${code}: ${shown(detail, endpoint)}.`;
+    return { error: new ImageRefusal('MODEL', message), retryable: false };
+  }
   if (status === 404)
     return fail(`was not found at ${endpoint.baseUrl}${code}`, "Check the model's name and the base URL.", false);
   if (status && status < 400)
@@ -76,10 +86,8 @@ function innermostMessage(value: unknown): string | undefined {
   return innermostMessage(value.error ?? value.response ?? value.message);
 }
 
-function shown(detail: string, { apiKey, query }: Endpoint): string {
-  const secrets = new Secrets();
-  if (apiKey) secrets.add(apiKey);
-  for (const [name, value] of new URLSearchParams(query)) secrets.addNamed(name, value);
+function shown(detail: string, { apiKey = '', baseUrl, query }: Endpoint): string {
+  const secrets = new Secrets([apiKey, ...secretsIn({ url: baseUrl + query })]);
   return (
     secrets.hide(detail).slice(0, LONGEST_DETAIL).replace(/\s+/g, ' ').trim().replace(/\.$/, '') || 'no reason given'
   );

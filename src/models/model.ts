@@ -22,7 +22,7 @@ export interface ToolCallPart extends Part {
   type: 'tool-call';
   id: string;
   name: string;
-  /** An object, or the model's own text where that was not a JSON object. */
+  /** An object, or the model's own text where that was not a JSON object or held a number that would be rounded. */
   arguments: Record<string, unknown> | string;
 }
 
@@ -103,8 +103,10 @@ export type ModelEvent = ModelProgress | ModelReply;
 export interface Model {
   /** Such as `anthropic/claude-sonnet-5-6`. */
   readonly id: string;
-  /** Its window, where that is known. */
-  readonly contextTokens?: number;
+  /** Its window, or the means to ask for it. */
+  readonly contextTokens?: number | ((signal?: AbortSignal) => Promise<number | undefined>);
+  /** Set by a model that would silently cut a request to its window. The agent refuses such a request, with this advice. */
+  readonly overflowAdvice?: string;
   /** The most tools that it takes in one request. */
   readonly maxTools?: number;
   /** Yields any progress and then one `reply`, or throws: a `TOO_LARGE` error, if the request overflows its window. */

@@ -6,10 +6,10 @@ import type {
   LanguageModelV3ToolResultOutput,
   SharedV3ProviderOptions,
 } from '@ai-sdk/provider';
+import { remember } from '../collections.js';
 import { digestOf } from '../digest.js';
 import type { ProviderName } from '../formats/providers.js';
 import { contentParts, imagesApart, type ResultPart, resultParts } from '../formats/result.js';
-import { remember } from '../maps.js';
 import { wellFormed } from '../text.js';
 import type { AssistantMessage, AssistantPart, ModelRequest, ToolMessage, UserMessage } from './model.js';
 

@@ -60,8 +60,20 @@ export function providerModel(id: string, options: ModelOptions & { maxTools?: n
     }
   }
 
-  const rules = PROVIDER_RULES[endpoint.providerName];
-  return { id, stream, contextTokens: endpoint.provider.contextTokens, maxTools: rules.maxTools };
+  const { contextTokens, askWindow, overflowAdvice } = endpoint.provider;
+  const asked =
+    askWindow &&
+    ((signal?: AbortSignal) => {
+      const limits = [AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])];
+      return askWindow(endpoint, AbortSignal.any(limits));
+    });
+  return {
+    id,
+    stream,
+    contextTokens: asked ?? contextTokens,
+    overflowAdvice,
+    maxTools: PROVIDER_RULES[endpoint.providerName].maxTools,
+  };
 }
 
 function backoff(attempt: number): number {

@@ -1,4 +1,6 @@
 import type { ProviderName } from '../formats/providers.js';
+import type { ModelAddress } from './address.js';
+import { ollamaWindow } from './ollama.js';
 
 export interface Provider {
   /** Its file in `apis/`. */
@@ -16,6 +18,10 @@ export interface Provider {
   defaultModel?: string;
   /** A window that all of its current models have. */
   contextTokens?: number;
+  /** Where the window is the server's own setting. */
+  askWindow?(address: ModelAddress, signal: AbortSignal): Promise<number | undefined>;
+  /** As on `Model`. */
+  overflowAdvice?: string;
 }
 
 export const providers: Readonly<Record<ProviderName, Provider>> = {
@@ -58,6 +64,8 @@ export const providers: Readonly<Record<ProviderName, Provider>> = {
     baseUrl: 'http://127.0.0.1:11434',
     version: 'v1',
     bareHostPort: 11434,
+    askWindow: ollamaWindow,
+    overflowAdvice: 'Start Ollama with a larger OLLAMA_CONTEXT_LENGTH, or ask about less at once.',
   },
   // It has variables of its own, so that OpenAI's key never goes to someone else's server.
   compatible: {

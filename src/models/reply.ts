@@ -1,5 +1,5 @@
 import type { LanguageModelV3StreamPart, LanguageModelV3Usage, SharedV3Warning } from '@ai-sdk/provider';
-import { isObject, parseJson } from '../json.js';
+import { parseArguments } from '../formats/outcome.js';
 import type { AssistantPart, ModelEvent, ModelReply, ProviderData, ReasoningPart, TextPart, Usage } from './model.js';
 
 type Finish = Extract<LanguageModelV3StreamPart, { type: 'finish' }>;
@@ -40,7 +40,7 @@ export async function* readReply(
           type: 'tool-call',
           id: part.toolCallId,
           name: part.toolName,
-          arguments: readArguments(part.input),
+          arguments: parseArguments(part.input) ?? part.input,
         };
         keep(call, part.providerMetadata);
         content.push(call);
@@ -81,11 +81,6 @@ function keep(part: AssistantPart, data: ProviderData | undefined): void {
       ...JSON.parse(JSON.stringify(Object.fromEntries(present))),
     };
   }
-}
-
-function readArguments(text: string): Record<string, unknown> | string {
-  const value = text.trim() ? parseJson(text) : {};
-  return isObject(value) ? value : text;
 }
 
 function describe(warning: SharedV3Warning): string {

@@ -1,6 +1,6 @@
 import type { LanguageModelV3, SharedV3ProviderOptions } from '@ai-sdk/provider';
+import { remember } from '../collections.js';
 import { ToolbayError } from '../errors.js';
-import { remember } from '../maps.js';
 import type { Tool } from '../tool.js';
 import { post } from '../transport/post.js';
 import type { Api } from './api.js';

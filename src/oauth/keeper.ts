@@ -160,7 +160,11 @@ export class Keeper implements Credentials {
 
   async #adopt(login: Login | undefined): Promise<void> {
     const { dpopKey, tokens, client } = login ?? {};
-    for (const secret of [tokens?.access_token, tokens?.refresh_token, client?.client_secret])
+    for (const secret of [
+      tokens?.access_token,
+      tokens?.refresh_token,
+      this.#party.options.clientSecret ?? client?.client_secret,
+    ])
       this.#party.context.hide(secret ?? '');
     const isSameKey = JSON.stringify(dpopKey) === JSON.stringify(this.#login?.dpopKey);
     if (!isSameKey) this.#dpop = dpopKey && (await dpopSessionOf({ ...dpopKey }));

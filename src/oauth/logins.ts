@@ -1,8 +1,8 @@
 import type { StoredOAuthClientInformation, StoredOAuthTokens } from '@modelcontextprotocol/client';
+import { remember } from '../collections.js';
 import { digestOf } from '../digest.js';
 import { ToolbayError } from '../errors.js';
 import { isObject, parseJson } from '../json.js';
-import { remember } from '../maps.js';
 import type { TokenStore } from './store.js';
 
 /** Everything that one authorization server has issued for one MCP server. */

@@ -21,7 +21,7 @@ export function oauth(options: OAuthOptions = {}): Auth {
 /** Most servers need no login, and should not pay for its code. */
 function onFirstNeed(context: AuthContext, options: OAuthOptions, logins: Logins): Credentials {
   let keeper: Keeper | undefined;
-  let isKnown: Promise<unknown> | undefined;
+  let isKnown: boolean | undefined;
   const load = async (): Promise<Keeper> => {
     const { Keeper } = await import('./keeper.js');
     keeper ??= new Keeper(context, options, logins);
@@ -29,8 +29,10 @@ function onFirstNeed(context: AuthContext, options: OAuthOptions, logins: Logins
   };
   return {
     async sign(request) {
-      isKnown ??= logins.current();
-      return keeper || (await isKnown) ? (keeper ?? (await load())).sign(request) : {};
+      if (keeper) return keeper.sign(request);
+      // Not kept as a promise: a store that failed once would then fail every request.
+      isKnown ??= (await logins.current()) !== undefined;
+      return isKnown ? (await load()).sign(request) : {};
     },
     async recover(response, signed, refusals) {
       const own = await load();

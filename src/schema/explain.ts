@@ -1,6 +1,6 @@
 import type { OutputUnit } from '@cfworker/json-schema';
+import { addTo } from '../collections.js';
 import { isObject, type JsonObject } from '../json.js';
-import { addTo } from '../maps.js';
 import { closest } from '../suggest.js';
 import { shortened } from '../text.js';
 import { memberOf, stepsOf, valueAt } from './pointer.js';

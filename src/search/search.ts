@@ -1,3 +1,4 @@
+import { hasSameItems } from '../collections.js';
 import { ToolbayError } from '../errors.js';
 import { descriptionOf, nameOf, type Searchable } from './document.js';
 import { type Embed, type EmbedderOptions, embedderNamed } from './embedders.js';
@@ -39,8 +40,7 @@ export function createToolSearch<Item extends Searchable>(
   let latest: Index<Item> | undefined;
 
   function indexOf(tools: readonly Item[]): Index<Item> {
-    if (latest?.tools.length === tools.length && latest.tools.every((tool, position) => tool === tools[position]))
-      return latest;
+    if (latest && hasSameItems(latest.tools, tools)) return latest;
     const own = [...tools];
     latest = { tools: own, lexical: createLexicalIndex(own) };
     return latest;

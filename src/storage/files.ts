@@ -1,13 +1,16 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { messageOf, ToolbayError } from '../errors.js';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { messageOf, rootCause, ToolbayError } from '../errors.js';
 import { isObject, parseJson } from '../json.js';
+import { readFailure } from './reading.js';
 
 export const OWNER_ONLY = 0o600;
+const PRIVATE_FOLDER = 0o700;
 const STALE_LOCK_MS = 5000;
 
 export function makePrivateFolder(path: string): void {
-  mkdirSync(path, { recursive: true, mode: 0o700 });
+  mkdirSync(path, { recursive: true, mode: PRIVATE_FOLDER });
 }
 
 /** `undefined` where there is no such file. */
@@ -16,7 +19,7 @@ export function readIfThere(path: string): Buffer | undefined {
     return readFileSync(path);
   } catch (cause) {
     if (['ENOENT', 'ENOTDIR'].includes(String((cause as NodeJS.ErrnoException).code))) return undefined;
-    throw new ToolbayError('CONFIG', `Cannot read ${path}: ${messageOf(cause)}`, { cause });
+    throw readFailure(path, cause);
   }
 }
 
@@ -24,11 +27,17 @@ export function readIfThere(path: string): Buffer | undefined {
 export async function writeWhole(path: string, content: string | Buffer, mode?: number): Promise<void> {
   const { default: writeAtomically } = await import('write-file-atomic');
   try {
-    makePrivateFolder(dirname(path));
+    mkdirSync(dirname(path), { recursive: true, mode: mode === OWNER_ONLY ? PRIVATE_FOLDER : undefined });
     await writeAtomically(path, content, { mode });
   } catch (cause) {
-    throw new ToolbayError('CONFIG', `Cannot write ${path}: ${messageOf(cause)}`, { cause });
+    throw writeFailure(path, cause);
   }
+}
+
+function writeFailure(path: string, cause: unknown): ToolbayError {
+  return new ToolbayError('CONFIG', `Cannot write ${path}: ${messageOf(cause)}. Check the path and its permissions.`, {
+    cause,
+  });
 }
 
 /** Reads a JSON file of Toolbay's own. One that is damaged or newer is refused, so that it is never overwritten. */
@@ -51,21 +60,20 @@ export function writeStored(path: string, content: object): Promise<void> {
 /** Takes a lock that all processes share, and gives the means to release it. A dead holder's lock lapses. */
 export async function lock(path: string, waitMs = 120_000): Promise<() => Promise<void>> {
   const { default: lockfile } = await import('proper-lockfile');
-  makePrivateFolder(dirname(path));
-  const retries = { forever: true, retries: 5, minTimeout: 10, maxTimeout: 200, maxRetryTime: waitMs };
-  try {
-    // A lock lapses while a laptop sleeps; that must not throw from a timer.
-    const release = await lockfile.lock(path, {
-      realpath: false,
-      stale: STALE_LOCK_MS,
-      retries,
-      onCompromised: () => {},
-    });
-    return () => release().catch(() => {});
-  } catch (cause) {
-    throw new ToolbayError('CONFIG', `${path} is in use by another Toolbay. Try again when that has finished.`, {
-      cause,
-    });
+  // A lock lapses while a laptop sleeps; that must not throw from a timer.
+  const options = { realpath: false, stale: STALE_LOCK_MS, onCompromised: () => {} };
+  // The library's own retries would also wait for a folder that cannot be written.
+  for (let [tries, givesUpAt] = [1, performance.now() + waitMs]; ; tries++) {
+    try {
+      makePrivateFolder(dirname(path));
+      const release = await lockfile.lock(path, options);
+      return () => release().catch(() => {});
+    } catch (cause) {
+      if (rootCause(cause).code !== 'ELOCKED') throw writeFailure(path, cause);
+      if (performance.now() > givesUpAt)
+        throw new ToolbayError('CONFIG', `${path} is in use by another Toolbay. Try again when that has finished.`);
+    }
+    await sleep(Math.min(10 * tries, 200));
   }
 }
 

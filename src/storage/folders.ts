@@ -1,3 +1,4 @@
+import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import envPaths from 'env-paths';
 
@@ -7,3 +8,5 @@ export function folderOf(kind: 'config' | 'data' | 'cache', ...inside: string[])
   if (!home) return join(envPaths('toolbay', { suffix: '' })[kind], ...inside);
   return resolve(home, kind === 'config' ? '' : kind, ...inside);
 }
+
+export const withHome = (path: string): string => path.replace(/^~(?=$|[/\\])/, () => homedir());

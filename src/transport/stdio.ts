@@ -5,9 +5,9 @@ import { TransportFault, tooLarge } from './fault.js';
 import { LineReader } from './line-reader.js';
 import { answeredId, checkOutgoing, failedAnswer, readMessages } from './messages.js';
 import { endTree, spawnTree } from './process-tree.js';
+import { ServerOutput } from './server-output.js';
 import type { Wire, WireOptions } from './wire.js';
 
-const KEPT_OUTPUT = 2000;
 const SKIP_LIMIT_MS = 2000;
 // A process's exit and the ends of its pipes are noticed in any order, and a grandchild can hold a pipe open.
 const SETTLE_MS = 200;
@@ -25,8 +25,7 @@ export class StdioWire implements Wire {
   readonly kind = 'stdio';
   readonly listening = true;
   fault?: TransportFault;
-  /** The end of what the server wrote besides messages. */
-  lastOutput = '';
+  readonly output: ServerOutput;
   onmessage?: Wire['onmessage'];
   onclose?: () => void;
   /** Resolves when the wire closes. */
@@ -43,13 +42,8 @@ export class StdioWire implements Wire {
   #skipTimer?: NodeJS.Timeout;
 
   constructor(launch: Launch, options: WireOptions) {
-    this.#options = {
-      ...options,
-      onOutput: (text) => {
-        this.lastOutput = (this.lastOutput + text.slice(-KEPT_OUTPUT)).slice(-KEPT_OUTPUT);
-        options.onOutput(text);
-      },
-    };
+    this.output = new ServerOutput(options.onOutput);
+    this.#options = { ...options, onOutput: (text) => this.output.addLines(text) };
     try {
       this.#child = spawnTree(launch.command, launch.args, launch.env, launch.cwd);
     } catch (error) {
@@ -71,7 +65,8 @@ export class StdioWire implements Wire {
     child.stdin.on('error', ending);
     child.stdout.on('data', (chunk: Buffer) => reader.push(chunk));
     child.stdout.on('end', ending).on('error', ending);
-    child.stderr.setEncoding('utf8').on('data', this.#options.onOutput).on('error', ending);
+    child.stderr.setEncoding('utf8').on('data', (text: string) => this.output.addChunk(text));
+    child.stderr.on('close', () => this.output.flush()).on('error', ending);
   }
 
   get pid(): number | undefined {
@@ -156,7 +151,7 @@ export class StdioWire implements Wire {
   #exitFault(): TransportFault {
     const { exitCode, signalCode } = this.#child;
     const exit = exitCode === null ? 'closed its pipes' : `exited with code ${exitCode}`;
-    const output = this.lastOutput.trim();
+    const output = this.output.last;
     const how = signalCode ? `was ended by ${signalCode}` : exit;
     return new TransportFault('lost', output ? `${how}. Its last output:\n${output}` : `${how}, with no output.`);
   }

@@ -25,8 +25,12 @@ export function sharedClient(target = notesServer) {
   return client;
 }
 
-export async function scriptedAgent(client, script, { model = 'anthropic/claude-sonnet-5-6', ...options } = {}) {
-  const server = await startModelServer(script);
+export async function scriptedAgent(
+  client,
+  script,
+  { model = 'anthropic/claude-sonnet-5-6', ollamaWindow, ...options } = {},
+) {
+  const server = await startModelServer(script, { ollamaWindow });
   onTestFinished(server.close);
   const address = { baseUrl: server.url + (paths[model] ?? ''), apiKey: server.apiKey };
   return {

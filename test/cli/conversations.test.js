@@ -126,6 +126,11 @@ describe.skipIf(!hasPty)('in a terminal', () => {
       ['age: ', '7'],
       ['(optional): ', '2'],
       ['true): ', ''],
+      ['Send this?', 'e'],
+      ['default 7): ', '8'],
+      ['"l"): ', ''],
+      ['true): ', ''],
+      ['Send this?', ''],
       ['Changed.', 'Next'],
       ['[N]o', 'n'],
     ]) {
@@ -133,7 +138,7 @@ describe.skipIf(!hasPty)('in a terminal', () => {
       type(`${typed}\r`);
     }
     await see('End.');
-    expect(model.requests[1].results.map(({ text }) => text)).toEqual(['{"age":7,"size":"l","gift":true}', '"again"']);
+    expect(model.requests[1].results.map(({ text }) => text)).toEqual(['{"age":8,"size":"l","gift":true}', '"again"']);
   });
 
   test('with no model, the first question offers the local one', async () => {

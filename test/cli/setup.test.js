@@ -198,3 +198,20 @@ test('bash completes commands and flags', async () => {
     }),
   ).toBe('login logout\n--concurrency\n');
 });
+
+test('a .env that is not UTF-8 is named, not misread', async () => {
+  const { run, write } = scratch();
+  write('.env', Buffer.from('\ufeffOPENAI_API_KEY=abc', 'utf16le'));
+  expect((await run(['ask', 'Hi'])).stderr).toMatch(/\.env: it is not UTF-8/);
+});
+
+test('a config that cannot be written is not said to be in use', async () => {
+  const { code, stderr } = await scratch().run([
+    'add',
+    'a',
+    'https://example.com/mcp',
+    '--config',
+    `${'x'.repeat(247)}.json`,
+  ]);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('Cannot write')]);
+});

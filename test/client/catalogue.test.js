@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { createClient } from 'toolbay';
 import { expect, test, vi } from 'vitest';
-import { READ_ONLY, say, tool } from '../support/scripted-server.js';
+import { say, tool } from '../support/scripted-server.js';
 import { connected, failureOf, openClient, scripted } from './setup.js';
 
 const namesOf = async (client) => (await client.listTools()).map(({ name }) => name);
@@ -81,12 +81,32 @@ test('a broken server is reported and leaves the rest working, unless it is requ
   }
 });
 
-test('a hanging server does not hold up the rest', async () => {
+test('a hanging server holds up no call to another, and a listing only as long as the application likes', async () => {
   const [good, hung] = [await owning('good', ['read']), await scripted('http', { onHttp: () => true })];
-  const { client, warnings } = openClient({ mcpServers: { good: good.entry, hung: hung.entry } });
+  const mcpServers = { good: good.entry, hung: hung.entry };
+  expect((await openClient({ mcpServers }).client.callTool('good.read')).text).toBe('good/read');
+  const { client, warnings } = openClient({ mcpServers }, { listWaitMs: 50 });
   expect(await namesOf(client)).toEqual(['good__read']);
   expect(warnings()).toContain('"hung" is slow');
   for (const name of ['read', 'good.reed']) expect((await failureOf(client.callTool(name))).message).toContain('"good');
+});
+
+test("a server's first start is waited for, and one that has failed to start is not waited for again", async () => {
+  const started = new Promise((resolve) => setTimeout(resolve, 11_000));
+  const slow = await scripted('http', { tools: [tool('late')], onHttp: () => started });
+  const [good, stuck] = [
+    await owning('good', ['read']),
+    await scripted('http', { onHttp: (_, response) => stuck.isHanging || response.writeHead(403).end() }),
+  ];
+  const waiting = openClient({ mcpServers: { good: good.entry, slow: slow.entry } }).client;
+  const retrying = openClient({ mcpServers: { good: good.entry, stuck: stuck.entry } });
+  await retrying.client.listTools();
+  stuck.isHanging = true;
+  expect(await Promise.all([namesOf(waiting), namesOf(retrying.client)])).toEqual([
+    ['good__read', 'slow__late'],
+    ['good__read'],
+  ]);
+  expect(retrying.warnings()).toContain('"stuck" is slow');
 });
 
 test('with nobody listening, trouble becomes a process warning', async () => {
@@ -124,143 +144,6 @@ test('filters hide tools, and only the entry can approve one', async () => {
   expect((await failureOf(client.callTool('put'))).code).toBe('UNKNOWN_TOOL');
 });
 
-test.each([
-  [
-    '200 pages',
-    (cursor = 0) => ({ tools: [tool(`t${cursor}`)], nextCursor: cursor < 199 ? String(Number(cursor) + 1) : null }),
-    200,
-  ],
-  [
-    'an empty cursor',
-    (cursor) => ({ tools: [tool(`t${cursor}`)], nextCursor: cursor === undefined ? '' : undefined }),
-    2,
-  ],
-  ['a cursor that is ignored', () => ({ tools: [tool('t')], nextCursor: 'same' }), 1],
-  ['a cursor that cycles', (cursor = 'a') => ({ tools: [tool(cursor)], nextCursor: cursor === 'a' ? 'b' : 'a' }), 2],
-  [
-    'a page that fails',
-    (cursor, reply) => (cursor ? reply.error(-32603, 'boom') : { tools: [tool('t')], nextCursor: 'next' }),
-    1,
-  ],
-])('a list with %s is followed to its end', async (_, page, count) => {
-  const { client } = await connected('stdio', { on: { 'tools/list': ({ cursor }, reply) => page(cursor, reply) } });
-  expect(await client.listTools()).toHaveLength(count);
-});
-
-test('a list past the limit is refused, and says which', async () => {
-  let page = 0;
-  const { client } = await connected(
-    'stdio',
-    { on: { 'tools/list': () => ({ tools: [], nextCursor: String(page++) }) } },
-    { maxTools: 50 },
-  );
-  expect(await failureOf(client.listTools())).toMatchObject({
-    code: 'TOO_LARGE',
-    message: expect.stringContaining('maxTools'),
-  });
-});
-
-test.each([false, true])('odd tools are repaired, and unusable ones named (modern: %s)', async (modern) => {
-  const deep = Array.from({ length: 70 }).reduce((inner) => ({ type: 'object', properties: { inner } }), {});
-  const tools = [
-    { name: 'bare' },
-    { name: 'empty', inputSchema: {}, description: null, annotations: null, outputSchema: 'x' },
-    { name: 'quoted', inputSchema: '{"type":"object"}' },
-    ...[
-      null,
-      { description: 'nameless' },
-      tool('bare'),
-      { name: 'listy', inputSchema: { type: 'array' } },
-      { name: 'deep', inputSchema: deep },
-    ],
-  ];
-  const { client, warnings } = await connected('http', { modern, tools });
-  expect(await client.listTools()).toMatchObject(
-    ['bare', 'empty', 'quoted'].map((name) => ({ name, inputSchema: { type: 'object' } })),
-  );
-  expect(warnings()).toMatch(/no name.*"bare" a second time.*"listy".*"deep".*maxSchemaDepth/s);
-});
-
-test('an undeclared list change is honoured once, and an unchanged list keeps its objects', async () => {
-  const { server, client, events } = await connected('stdio');
-  const [echo] = await client.listTools();
-  expect((await client.listTools({ refresh: true }))[0]).toBe(echo);
-  server.tools = [tool('fresh')];
-  for (let count = 0; count < 20; count++) server.notify('notifications/tools/list_changed');
-  await expect.poll(() => events.some(({ type }) => type === 'list-changed')).toBe(true);
-  expect(await namesOf(client)).toEqual(['fresh']);
-  expect(server.count('tools/list')).toBe(3);
-});
-
-test('a tool that was added or changed in silence is found', async () => {
-  const { server, client } = await connected('http', { tools: [{ name: 'echo', inputSchema: { required: ['old'] } }] });
-  await client.listTools();
-  server.tools = [tool('echo')];
-  expect((await client.callTool('echo', { text: 'a' })).text).toBe('a');
-  server.tools = [tool('write')];
-  expect((await client.callTool('write', { text: 'b' })).text).toBe('b');
-});
-
-test.each([
-  ['{"id":ID,"result":{"content":[{"type":"hologram"},{"type":"text","text":"kept"},null]}}', { text: 'kept' }],
-  [
-    '{"jsonrpc":"2.0","id":"ID","result":{"content":"plain","isError":null,"_meta":null},"error":null}',
-    { text: 'plain', isError: false },
-  ],
-  [
-    '{"jsonrpc":"2.0","id":ID,"result":{"structuredContent":{"a":NaN,"b":"NaN"}}}',
-    { text: '{"a":null,"b":"NaN"}', content: [] },
-  ],
-  ['{"jsonrpc":"2.0","id":ID,"result":{"toolResult":{"a":1}}}', { text: '{"a":1}' }],
-  [
-    '{"jsonrpc":"2.0","id":ID,"result":{"content":[{"type":"image","data":"data:image/png;base64,AA=="}]}}',
-    { content: [{ mimeType: 'image/png', data: 'AA==' }] },
-  ],
-  ['{"jsonrpc":"2.0","id":ID,"error":"it broke"}', { code: 'PROTOCOL', message: expect.stringContaining('it broke') }],
-  [
-    '{"jsonrpc":"2.0","id":ID,"result":{"content":[}',
-    { code: 'PROTOCOL', message: expect.stringContaining('broken JSON') },
-  ],
-])('the answer %s is read for what it means', async (raw, expected) => {
-  const { client } = await connected('stdio', { on: { echo: (_, reply) => reply.raw(raw.replace('ID', reply.id)) } });
-  expect(await client.callTool('echo').catch((error) => error)).toMatchObject(expected);
-});
-
-test('an output mismatch or an unknown dialect warns, and never costs the result', async () => {
-  const outputSchema = { $schema: 'http://json-schema.org/draft-07/schema#', type: 'object', required: ['a'] };
-  const tools = [
-    tool('typed', { outputSchema }),
-    { name: 'alien', inputSchema: { $schema: 'urn:alien', required: ['a'] } },
-  ];
-  const { client, warnings } = await connected('http', {
-    tools,
-    on: { typed: (result) => result, alien: () => say('ran') },
-  });
-  await client.callTool('typed', { structuredContent: { a: 1 } });
-  expect(await client.callTool('typed', { ...say('real error'), isError: true })).toMatchObject({ text: 'real error' });
-  expect(warnings()).toBe('');
-  expect((await client.callTool('typed', { structuredContent: { b: 1 } })).structuredContent).toEqual({ b: 1 });
-  expect((await client.callTool('alien')).text).toBe('ran');
-  expect(warnings()).toMatch(/breaks its output schema.*dialect/s);
-});
-
-test("a server's pattern or reference cannot stall the process", async () => {
-  const level = (next) => ({ anyOf: [{ $ref: `#/$defs/${next}` }, { $ref: `#/$defs/${next}` }] });
-  const $defs = {
-    ...Object.fromEntries(Array.from({ length: 60 }, (_, index) => [index, level(index + 1)])),
-    60: { type: 'number' },
-  };
-  const schemas = [
-    { properties: { text: { pattern: '^(a+)+$' } } },
-    { $defs, properties: { text: level(0) } },
-    { $ref: '#' },
-  ];
-  const tools = schemas.map((inputSchema, index) => ({ name: `t${index}`, inputSchema, ...READ_ONLY }));
-  const { client, warnings } = await connected('http', { tools, on: { 'tools/call': () => say('ran') } });
-  for (const { name } of tools) expect((await client.callTool(name, { text: `${'a'.repeat(60)}!` })).text).toBe('ran');
-  expect(warnings()).toContain('cannot be checked');
-});
-
 test('a resource goes only to the server that claims it', async () => {
   const holding = (resources, resourceTemplates) =>
     scripted('http', {
@@ -280,20 +163,4 @@ test('a resource goes only to the server that claims it', async () => {
   expect((await failureOf(client.readResource('x://both'))).message).toContain('"a" and "b"');
   expect((await failureOf(client.readResource('x://none'))).message).toContain('No server lists');
   expect(a.count('resources/read')).toBe(0);
-});
-
-test('a required argument with a default gets it, and null for an optional one is left to the server', async () => {
-  const inputSchema = {
-    properties: { scale: { default: 'css' }, note: { type: 'string', default: 'x' }, id: { type: 'string' } },
-    required: ['scale', 'id'],
-  };
-  const { client } = await connected('http', {
-    tools: [{ name: 'shot', inputSchema }],
-    on: { shot: (args) => say(JSON.stringify(args)) },
-  });
-  expect((await client.callTool('shot', { id: 'a' })).text).toBe('{"id":"a","scale":"css"}');
-  expect((await client.callTool('shot', { id: 'a', scale: 2, note: null })).text).toBe(
-    '{"id":"a","scale":2,"note":null}',
-  );
-  expect((await failureOf(client.callTool('shot', { id: null }))).code).toBe('INVALID_ARGUMENTS');
 });

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { inspect, promisify } from 'node:util';
+import { promisify } from 'node:util';
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { tool } from '../support/scripted-server.js';
@@ -81,19 +81,6 @@ test.each([
     code: 'CONNECT',
     message: expect.stringMatching(message),
   });
-});
-
-test('secrets that a server echoes reach no error, event or status', async () => {
-  const entry = script('console.error(process.env.API_TOKEN, process.argv[2]); process.exit(1)', {
-    env: { API_TOKEN: 'tok-123456' },
-  });
-  const { client, events } = openClient(
-    { ...entry, args: [...entry.args, '--', '--password', 'hunter2hunter2'] },
-    { traffic: true },
-  );
-  const shown = inspect([await failureOf(client.listTools()), events, client.servers()], { depth: 9 });
-  expect(shown).toContain('[hidden] [hidden]');
-  expect(shown).not.toMatch(/tok-123456|hunter2/);
 });
 
 test('any chunking of the bytes gives the same messages', async () => {

@@ -50,7 +50,7 @@ describe('files', () => {
 
   test('a missing file and a file past the limit are refused', async () => {
     await expect(loadConfig({ files: [join(homedir(), 'none.json')] })).rejects.toThrow(/none\.json: there is no such/);
-    await expect(load('{}  ', { maxBytes: 3 })).rejects.toThrow(/larger than the limit.*3 bytes/);
+    await expect(load('{}  ', { maxBytes: 3 })).rejects.toThrow(/over the limit.*3 bytes/);
     await expect(load('{} ', { maxBytes: 3 })).resolves.toMatchObject({ problems: [] });
   });
 

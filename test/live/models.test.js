@@ -1,13 +1,15 @@
-// Real models. LIVE_GGUF names a model file, LLAMA_SERVER that program, and LIVE_MODEL a provider's model, with
+// Real models. LIVE_GGUF names a model file, LLAMA_SERVER and OLLAMA those programs, and LIVE_MODEL a provider's model, with
 // LIVE_KEY and LIVE_BASE_URL.
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
-import { createReadStream, rmSync, statSync } from 'node:fs';
+import { createReadStream, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { createAgent } from 'toolbay/agent';
 import { createToolSearch } from 'toolbay/search';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { sharedClient } from '../agent/setup.js';
+import { failureOf } from '../client/setup.js';
 import { CLI, runCli } from '../support/cli.js';
 import { freePort, startListening } from '../support/real-servers.js';
 
@@ -19,6 +21,7 @@ const {
   LIVE_KEY,
   LIVE_BASE_URL,
   LLAMA_SERVER = 'llama-server',
+  OLLAMA = 'ollama',
 } = process.env;
 process.env.TOOLBAY_HOME = LIVE_HOME;
 const client = sharedClient({
@@ -27,6 +30,7 @@ const client = sharedClient({
   includeTools: ['calculate_bmi', 'get_current_time'],
 });
 
+const PIXEL = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg==';
 // The smallest models follow an example, where they would not follow an instruction.
 const answered = { type: 'text', text: '20.00' };
 const EXAMPLE = [
@@ -100,7 +104,52 @@ test('a model behind llama-server calls a tool and uses its result', async () =>
     '--jinja',
     ...template,
   ]);
-  await usesTheTool({ model: 'compatible/live', baseUrl: `http://127.0.0.1:${port}/v1` });
+  const options = { model: 'compatible/live', baseUrl: `http://127.0.0.1:${port}/v1` };
+  await usesTheTool(options);
+
+  const picture = {
+    ...EXAMPLE[2],
+    result: { content: [answered, { type: 'image', mimeType: 'image/png', data: PIXEL }], text: '' },
+  };
+  const agent = createAgent({ client, approve: 'read-only', maxOutputTokens: 30, ...options });
+  const { messages } = await agent.run(undefined, { messages: [...EXAMPLE.slice(0, 2), picture] });
+  expect(messages).toContainEqual({ role: 'images-withheld' });
+});
+
+test('a model behind Ollama calls a tool and uses its result, and no question is cut to its window', async () => {
+  const port = await freePort();
+  const env = {
+    OLLAMA_HOST: `127.0.0.1:${port}`,
+    OLLAMA_MODELS: join(LIVE_HOME, 'ollama'),
+    OLLAMA_NO_CLOUD: '1',
+    OLLAMA_CONTEXT_LENGTH: '2048',
+  };
+  await startListening(port, OLLAMA, ['serve'], env);
+  const template = LIVE_FORCE_CALL ? `TEMPLATE """${readFileSync('test/live/tools.gotmpl', 'utf8')}"""` : '';
+  const modelfile = join(LIVE_HOME, 'Modelfile');
+  writeFileSync(modelfile, `FROM ${LIVE_GGUF}\nPARAMETER temperature 0\n${template}`);
+  execFileSync(OLLAMA, ['create', 'live', '-f', modelfile], { env: { ...process.env, ...env }, stdio: 'ignore' });
+  const options = { model: 'ollama/live', baseUrl: env.OLLAMA_HOST };
+  // Ollama cannot be held to a call.
+  await usesTheTool({ ...options, maxOutputTokens: 500 }, false);
+
+  // The first is long by the estimate, and the second only by Ollama's own count.
+  for (const question of ['word '.repeat(2000), '1 '.repeat(1500)]) {
+    const agent = createAgent({ client, approve: 'read-only', maxOutputTokens: 5, ...options });
+    expect((await failureOf(agent.run(question))).message).toContain('window of 2048 tokens');
+  }
+});
+
+test('the embedded model erases nothing to make a question fit', async () => {
+  const agent = createAgent({
+    client,
+    approve: 'read-only',
+    model: `local/${LIVE_GGUF}`,
+    contextTokens: 1024,
+    maxOutputTokens: 5,
+    toolChoice: 'none',
+  });
+  expect((await failureOf(agent.run('1 '.repeat(700)))).code).toBe('TOO_LARGE');
 });
 
 test.runIf(LIVE_MODEL)('the named model calls a tool and uses its result', () =>

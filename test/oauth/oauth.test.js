@@ -206,3 +206,14 @@ test.skipIf(!hasPty)('the chat offers a login', async () => {
   type('/call echo\r');
   await see('ada');
 });
+
+test('a store that fails once does not fail the client for good', async () => {
+  const site = await protectedServer();
+  const store = new Map();
+  await login(site.url, { store, onLogin: agree });
+  vi.spyOn(store, 'get').mockRejectedValue(new Error('The database is away.'));
+  const client = clientOf(site, { store });
+  expect((await failureOf(client.listTools())).message).toContain('The database is away.');
+  store.get.mockRestore();
+  await expect.poll(() => client.listTools().catch(() => [])).not.toEqual([]);
+});

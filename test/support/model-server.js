@@ -12,7 +12,8 @@
 //
 // The script is a list of replies, used in order, or one function `(view, index) => reply`. An entry of the list may be
 // a function too, and a function may be async. A refused request uses up no reply. The key is `model.apiKey`; pass
-// `{ apiKey: null }` as the second argument for a server that needs none.
+// `{ apiKey: null }` as the second argument for a server that needs none, and `ollamaWindow` for what Ollama's
+// own API says of a loaded model.
 //
 // view   { api, model, stream, system, tools: [{ name, description, schema }], messages, question, results }
 //          messages  [{ role: 'user' | 'assistant' | 'tool', text, media: [mimeType], calls: [{ id, name, args }] }]
@@ -36,7 +37,7 @@ import { demand, parseJson, Refusal } from './model-apis/rules.js';
 
 const apis = [openaiChat, openaiResponses, anthropic, gemini];
 
-export async function startModelServer(script, { apiKey = 'stand-in-key-0123456789' } = {}) {
+export async function startModelServer(script, { apiKey = 'stand-in-key-0123456789', ollamaWindow = 131_072 } = {}) {
   const requests = [];
   // What each API has said so far, by call id: a replayed call must bring its reasoning along.
   const issued = new Map(apis.map((api) => [api, new Map()]));
@@ -77,7 +78,16 @@ export async function startModelServer(script, { apiKey = 'stand-in-key-01234567
     else response.write(json.slice(0, json.length / 2), () => reply.hang || response.destroy());
   }
 
+  const loaded = [];
+  const ollama = {
+    '/api/generate': ({ model }) =>
+      loaded.push({ name: `${model}:latest`, context_length: ollamaWindow }) && { done: true },
+    '/api/ps': () => ({ models: loaded }),
+  };
+
   const server = createServer(async (request, response) => {
+    if (ollama[request.url])
+      return response.end(JSON.stringify(ollama[request.url](parseJson(await readText(request)))));
     const api = request.method === 'POST' && apis.find(({ route }) => route.test(request.url));
     const record = { api: api?.name, path: request.url, headers: request.headers };
     try {

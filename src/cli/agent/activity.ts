@@ -1,5 +1,7 @@
 // Tells, on stderr, what an agent is doing.
+
 import type { AgentEvent, ToolCall, Usage } from '../../agent/index.js';
+import { credentials } from '../credentials.js';
 import type { Flags } from '../flags.js';
 import { printNote, printWarning } from '../output.js';
 import { displayName } from '../render-tools.js';
@@ -46,7 +48,7 @@ function outcome({ call, result, denied, durationMs }: ResultEvent): string {
 const nameOf = ({ tool, name }: ToolCall): string => safeLine(tool ? displayName(tool) : name, 80);
 
 // A result can be many megabytes, so only its start is cleaned.
-const short = (text: string): string => safeLine(text.slice(0, 20 * LONGEST_SHOWN), LONGEST_SHOWN);
+const short = (text: string): string => safeLine(credentials.hide(text.slice(0, 20 * LONGEST_SHOWN)), LONGEST_SHOWN);
 
 const duration = (ms: number): string => (ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`);
 

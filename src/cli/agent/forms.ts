@@ -6,10 +6,15 @@ import { createCheck } from '../../schema/check.js';
 import type { Terminal } from '../chat/terminal.js';
 import { printNote, printWarning } from '../output.js';
 import { confirm } from '../person.js';
-import { safeJson, safeLine, safeText } from '../terminal-text.js';
+import { indented, safeJson, safeLine, safeText } from '../terminal-text.js';
 
 type Elicit = NonNullable<ClientOptions['onElicit']>;
 type Answer = Awaited<ReturnType<Elicit>>;
+
+interface Form {
+  properties: Record<string, JsonObject>;
+  required?: string[];
+}
 
 export function forms(terminal: Terminal): Elicit {
   return (request, { server, signal }) =>
@@ -17,15 +22,29 @@ export function forms(terminal: Terminal): Elicit {
       process.stderr.write(`The server ${safeLine(server)} asks: ${safeText(request.message)}\n`);
       if (request.mode === 'url') return visit(request.url, terminal, signal);
       if (!(await confirm(terminal, 'Answer?', signal))) return { action: signal.aborted ? 'cancel' : 'decline' };
-      const { properties, required = [] } = request.requestedSchema;
-      const content: Record<string, unknown> = {};
-      for (const [name, field] of Object.entries(properties)) {
-        const answer = await askField(name, field, required.includes(name), terminal, signal);
-        if (!answer) return { action: 'cancel' };
-        if (answer.value !== undefined) content[name] = answer.value;
-      }
-      return { action: 'accept', content } as Answer;
+      return fillIn(request.requestedSchema, terminal, signal);
     });
+}
+
+/** The spec has the user review the answers, and change them, before they are sent. */
+async function fillIn({ properties, required = [] }: Form, terminal: Terminal, signal: AbortSignal): Promise<Answer> {
+  const content = new Map<string, unknown>();
+  for (let isEditing = true; ; ) {
+    for (const [name, field] of isEditing ? Object.entries(properties) : []) {
+      const earlier = content.has(name) && { default: content.get(name) };
+      const answer = await askField(name, { ...field, ...earlier }, required.includes(name), terminal, signal);
+      if (!answer) return { action: 'cancel' };
+      if (answer.value !== undefined) content.set(name, answer.value);
+    }
+    const answers = Object.fromEntries(content);
+    if (Object.keys(properties).length === 0) return { action: 'accept', content: {} };
+    process.stderr.write(`${indented(safeJson(answers))}\n`);
+    const typed = (await terminal.answer('Send this? [Y]es, [e]dit, [n]o: ', signal))?.trim();
+    if (typed === undefined) return { action: 'cancel' };
+    if (/^(y(es)?)?$/i.test(typed)) return { action: 'accept', content: answers } as Answer;
+    if (/^no?$/i.test(typed)) return { action: 'decline' };
+    isEditing = /^e(dit)?$/i.test(typed);
+  }
 }
 
 async function visit(address: string, terminal: Terminal, signal: AbortSignal): Promise<Answer> {

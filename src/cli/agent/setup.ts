@@ -1,12 +1,14 @@
 // The one place where flags become an agent.
+
 import { type Agent, type Approve, createAgent, defaultModel, type RunResult } from '../../agent/index.js';
 import { findConfigs, loadConfig } from '../../config/index.js';
 import type { Client } from '../../index.js';
 import { isObject, type JsonObject, parseJson } from '../../json.js';
+import { readText } from '../../storage/reading.js';
 import { downloadOptions } from '../downloads.js';
 import { usageError } from '../failure.js';
 import type { Flags } from '../flags.js';
-import { readText } from '../input.js';
+import { sourceOf } from '../input.js';
 import type { Setup } from '../setup.js';
 
 export const WAYS_TO_A_MODEL = `No model is set up. Any one of these will do:
@@ -53,7 +55,7 @@ export function agentFor(client: Client, flags: Flags, approve: Approve): Agent 
 export async function outputSchemaOf({ outputSchema }: Flags): Promise<JsonObject | undefined> {
   if (outputSchema === undefined) return undefined;
   const schema = parseJson(
-    outputSchema.trimStart().startsWith('{') ? outputSchema : await readText(outputSchema.replace(/^@/, '')),
+    outputSchema.trimStart().startsWith('{') ? outputSchema : await readText(sourceOf(outputSchema.replace(/^@/, ''))),
   );
   if (!isObject(schema)) throw usageError('--output-schema must be a JSON Schema object, or a file that holds one.');
   return schema;

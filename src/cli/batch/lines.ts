@@ -1,13 +1,12 @@
 import { createReadStream } from 'node:fs';
-import { messageOf, ToolbayError } from '../../errors.js';
+import { ToolbayError } from '../../errors.js';
+import { LARGEST_INPUT, readFailure } from '../../storage/reading.js';
 import { usageError } from '../failure.js';
-
-const LONGEST_LINE = 64 << 20;
 
 /** A file's lines with their numbers, one at a time. */
 export async function* numberedLines(
   path: string,
-  { longest = LONGEST_LINE, fatal = true } = {},
+  { longest = LARGEST_INPUT, fatal = true } = {},
 ): AsyncGenerator<[line: string, number: number]> {
   const decoder = new TextDecoder('utf-8', { fatal });
   let [held, number, afterReturn] = ['', 0, false];
@@ -23,10 +22,7 @@ export async function* numberedLines(
     }
     held += decoder.decode();
   } catch (cause) {
-    if (cause instanceof ToolbayError) throw cause;
-    throw usageError(
-      `Cannot read ${path}: ${cause instanceof TypeError ? 'it is not UTF-8 text. Save it as UTF-8.' : messageOf(cause)}`,
-    );
+    throw cause instanceof ToolbayError ? cause : readFailure(path, cause);
   }
   if (held) yield [held, ++number];
 }

@@ -9,7 +9,7 @@ import { renderServers, type ServerRow } from '../render-lists.js';
 import { displayName, renderToolDetails, renderTools } from '../render-tools.js';
 import { requestOptions } from '../request-options.js';
 import { safeLine } from '../terminal-text.js';
-import { parseArguments } from '../tool-arguments.js';
+import { parseToolArguments } from '../tool-arguments.js';
 import type { Conversation } from './conversation.js';
 import { promptNamed, runPrompt } from './server-prompts.js';
 
@@ -37,6 +37,8 @@ const SLASH_COMMANDS: readonly SlashCommand[] = [
   { name: 'exit', summary: 'Leave', bare: true, run: 'quit' },
 ];
 
+export const COMMAND_NAMES: readonly string[] = SLASH_COMMANDS.map(({ name }) => name);
+
 /** The command that a line gives. A line that starts with a path, such as /etc/hosts, is a question. */
 export function commandIn(line: string): { run: SlashCommand['run']; rest: string } | undefined {
   const [, word, rest = ''] = /^\/([^\s/]*)(?:\s+(.*))?$/s.exec(line) ?? [];
@@ -51,7 +53,7 @@ async function serverPrompt(chat: Conversation, word: string, rest: string, sign
   const prompts = await chat.servers.client.listPrompts({ signal });
   const prompt = promptNamed(prompts, word);
   if (prompt) return runPrompt(chat, prompt, rest, signal);
-  const names = [...SLASH_COMMANDS.map(({ name }) => name), ...prompts.map(displayName)].map((name) => `/${name}`);
+  const names = [...COMMAND_NAMES, ...prompts.map(displayName)].map((name) => `/${name}`);
   throw usageError(`There is no command /${word}.${didYouMean(`/${word}`, names)} /help lists them.`);
 }
 
@@ -92,7 +94,7 @@ async function call({ servers: { client }, flags }: Conversation, rest: string, 
     throw usageError('The chat is using stdin. Give a file: name=@path');
 
   const tool = await client.getTool(name, { signal });
-  const args = await parseArguments(words, tool.inputSchema, json);
+  const args = await parseToolArguments(words, tool.inputSchema, json);
   const result = await client.callTool(tool.name, args, { ...requestOptions(flags), signal });
   const text = await renderResult(result);
   if (result.isError)
@@ -118,16 +120,4 @@ async function help({ servers: { client } }: Conversation, _: string, signal: Ab
     const usage = [displayName(prompt), ...(prompt.arguments ?? []).map(({ name }) => name)].join(' ');
     print(row(safeLine(usage), safeLine(prompt.description ?? '', 80)));
   }
-}
-
-export type Names = Record<'tools' | 'prompts' | 'resources', string[]>;
-
-/** Completes a command, a prompt, a resource after "@", and a tool after the commands that take one. */
-export function complete(line: string, { tools, prompts, resources }: Names): [matches: string[], typed: string] {
-  const tool = /^\/(?:call|tools) +(\S*)$/.exec(line)?.[1];
-  const resource = /(?<=^|\s)@\S*$/.exec(line)?.[0];
-  const commands = [...SLASH_COMMANDS.map(({ name }) => name), ...prompts].map((name) => `/${name} `);
-  const typed = tool ?? resource ?? line;
-  const candidates = tool !== undefined ? tools : resource ? resources : commands;
-  return [candidates.filter((candidate) => candidate.startsWith(typed)), typed];
 }

@@ -1,4 +1,5 @@
 import type { AgentEvent } from '../../agent/index.js';
+import { readText } from '../../storage/reading.js';
 import { activityView, showTrouble } from '../agent/activity.js';
 import { approvals } from '../agent/approvals.js';
 import { forms } from '../agent/forms.js';
@@ -6,7 +7,6 @@ import { answerQuestion, reportAsJson } from '../agent/report.js';
 import { agentFor, outputSchemaOf, requireModel, withModel } from '../agent/setup.js';
 import { usageError } from '../failure.js';
 import type { Flags } from '../flags.js';
-import { readText } from '../input.js';
 import { exitSignal } from '../lifetime.js';
 import { print, printJson, printNote } from '../output.js';
 import { terminalIfAny } from '../person.js';
@@ -42,5 +42,5 @@ async function pipedText(): Promise<string> {
   // A program that starts Toolbay can leave its stdin open by accident, which looks like a hang.
   const hint = 'Waiting for the piped input to end. If there is none, close stdin or add < /dev/null.';
   const timer = setTimeout(printNote, SILENT_INPUT_MS, hint);
-  return readText('-').finally(() => clearTimeout(timer));
+  return readText(process.stdin).finally(() => clearTimeout(timer));
 }

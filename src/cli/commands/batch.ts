@@ -1,18 +1,12 @@
-import { createReadStream, createWriteStream, mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
-import type { Agent, AgentEvent } from '../../agent/index.js';
-import { ToolbayError } from '../../errors.js';
-import type { JsonObject } from '../../json.js';
 import { lock } from '../../storage/files.js';
-import { isReadOnly } from '../../tool.js';
 import { approvals } from '../agent/approvals.js';
-import { answerQuestion, reportAsJson } from '../agent/report.js';
 import { agentFor, outputSchemaOf, requireModel, withModel } from '../agent/setup.js';
-import { type Id, type Item, readItems } from '../batch/items.js';
+import { answerItem } from '../batch/answer.js';
+import { asFile, checkedOutput } from '../batch/files.js';
+import { readItems } from '../batch/items.js';
 import { Results } from '../batch/results.js';
-import { EXIT, type ExitCode, usageError } from '../failure.js';
+import { survey } from '../batch/survey.js';
+import { EXIT, type ExitCode } from '../failure.js';
 import type { Flags } from '../flags.js';
 import { exitSignal, onExit } from '../lifetime.js';
 import { printNote } from '../output.js';
@@ -41,9 +35,6 @@ export async function run([input = '']: string[], given: Flags): Promise<ExitCod
 
   const { client, reportFailures } = await openServers(flags, { setup });
   const agent = agentFor(client, flags, approvals(flags));
-  // Every item should see the same tools, so a slow server is waited for.
-  const starting = client.servers().filter(({ state }) => state === 'idle' && tally.done < tally.total);
-  await Promise.allSettled(starting.map(({ name }) => client.listTools({ server: name })));
   if (tally.done < tally.total) await client.listTools();
   reportFailures();
   await results.open();
@@ -55,7 +46,7 @@ export async function run([input = '']: string[], given: Flags): Promise<ExitCod
   const work = async (): Promise<void> => {
     for (let next = await items.next(); !next.done && hopeless.count < HOPELESS_IN_A_ROW; next = await items.next()) {
       if (results.settled.has(next.value.id)) continue;
-      const outcome = await answer(next.value, agent, results, output);
+      const outcome = await answerItem(next.value, agent, results, output);
       // An item that Ctrl-C stopped gets no line; the journal has it if it wrote.
       if (exitSignal.aborted && outcome.error) return;
       results.add(next.value, outcome.line);
@@ -76,74 +67,4 @@ export async function run([input = '']: string[], given: Flags): Promise<ExitCod
   );
   if (hopeless.count >= HOPELESS_IN_A_ROW) throw hopeless.error;
   return tally.failed > 0 ? EXIT.failed : EXIT.done;
-}
-
-async function answer(
-  item: Item,
-  agent: Agent,
-  results: Results,
-  output?: JsonObject,
-): Promise<{ line: object; error?: unknown }> {
-  const refusal = (error: ToolbayError, more?: object): { line: object; error: unknown } => ({
-    line: { error: { code: error.code, message: error.message }, ...more },
-    error,
-  });
-  if (results.interrupted.has(item.id)) {
-    const message =
-      'A run was cut off after this item began a write, so it was not repeated. Check its effect; delete this line to run it again.';
-    return refusal(new ToolbayError('OUTCOME_UNKNOWN', message), { wrote: true });
-  }
-  if (item.problem) return refusal(usageError(item.problem));
-  let wrote = false;
-  const onEvent = (event: AgentEvent): void => {
-    if (event.type !== 'tool-start' || wrote || isReadOnly(event.call.tool)) return;
-    results.noteWrite(item.id);
-    wrote = true;
-  };
-  const report = await answerQuestion(agent, item.prompt, { signal: exitSignal, onEvent, output });
-  return { line: { ...reportAsJson(report), ...(wrote && report.error ? { wrote } : {}) }, error: report.error };
-}
-
-/** Reads the whole input before anything runs, and refuses what would make the output ambiguous. */
-async function survey(
-  items: AsyncIterable<Item>,
-  { settled }: Results,
-  input: string,
-): Promise<{ total: number; done: number; failed: number }> {
-  const lines = new Map<Id, number>();
-  const tally = { total: 0, done: 0, failed: 0 };
-  for await (const { id, line, promptHash } of items) {
-    const where = `${input}:${line}: the id ${JSON.stringify(id)}`;
-    if (lines.has(id)) throw usageError(`${where} is also on line ${lines.get(id)}. Give each item its own.`);
-    lines.set(id, line);
-    const earlier = settled.get(id);
-    if (earlier && earlier.promptHash !== promptHash)
-      throw usageError(
-        `${where} was answered for another prompt. Delete its line from the output, or choose another --output.`,
-      );
-    tally.total++;
-    tally.done += earlier ? 1 : 0;
-    tally.failed += earlier?.failed ? 1 : 0;
-  }
-  if (tally.total === 0) throw usageError(`${input} has no items. Put one prompt, or one JSON object, on each line.`);
-  return tally;
-}
-
-function checkedOutput(input: string, output: string | undefined): string {
-  const found = output ? statSync(output, { throwIfNoEntry: false }) : undefined;
-  if (!output || output === '-' || found?.isFile() === false)
-    throw usageError('Name the file for the answers with --output. A later run goes on from it.');
-  const source = statSync(input, { throwIfNoEntry: false });
-  if (found && found.ino === source?.ino && found.dev === source.dev)
-    throw usageError('The output would overwrite the input. Choose another --output.');
-  return found ? realpathSync(output) : output;
-}
-
-/** The input is read twice, which a pipe does not allow. */
-async function asFile(input: string): Promise<string> {
-  if (input !== '-' && !statSync(input, { throwIfNoEntry: false })?.isFIFO()) return input;
-  const folder = mkdtempSync(join(tmpdir(), 'toolbay-'));
-  onExit(() => rmSync(folder, { recursive: true }));
-  await pipeline(input === '-' ? process.stdin : createReadStream(input), createWriteStream(join(folder, 'input')));
-  return join(folder, 'input');
 }

@@ -6,12 +6,12 @@ import { renderResult } from '../render-content.js';
 import { displayName } from '../render-tools.js';
 import { requestOptions } from '../request-options.js';
 import { openServers } from '../servers.js';
-import { parseArguments } from '../tool-arguments.js';
+import { parseToolArguments } from '../tool-arguments.js';
 
 export async function run([name = '', ...words]: string[], flags: Flags): Promise<ExitCode> {
   const { client } = await openServers(flags);
   const tool = await client.getTool(name);
-  const args = await parseArguments(words, tool.inputSchema, flags.args);
+  const args = await parseToolArguments(words, tool.inputSchema, flags.args);
   const result = await client.callTool(tool.name, args, requestOptions(flags));
 
   if (flags.json) {

@@ -1,34 +1,32 @@
-import type { Client, ClientEvent } from '../../index.js';
+import type { ClientEvent } from '../../index.js';
 import type { LoginRequest } from '../../oauth/index.js';
 import { approvals } from '../agent/approvals.js';
 import { forms } from '../agent/forms.js';
 import { withModel } from '../agent/setup.js';
-import { Conversation } from '../chat/conversation.js';
+import { complete, type Names, namesOf } from '../chat/completion.js';
+import { type ChatParts, Conversation } from '../chat/conversation.js';
 import { pipedLines } from '../chat/lines.js';
 import { chatLoop } from '../chat/loop.js';
-import { SavedConversation, savedConversations } from '../chat/saved.js';
-import { complete, type Names } from '../chat/slash-commands.js';
+import { chooseSaved, listSaved } from '../chat/resume.js';
 import type { Terminal } from '../chat/terminal.js';
-import { EXIT, type ExitCode, usageError } from '../failure.js';
+import { EXIT, type ExitCode } from '../failure.js';
 import type { Flags } from '../flags.js';
 import { takeInterrupts } from '../lifetime.js';
 import { guideLogin } from '../logins.js';
-import { print, printNote } from '../output.js';
+import { printNote } from '../output.js';
 import { confirm, terminalIfAny } from '../person.js';
-import { displayName } from '../render-tools.js';
 import { TroubleReport } from '../server-events.js';
 import { type OpenOptions, openServers, type Servers } from '../servers.js';
 import { readSetup } from '../setup.js';
 import { safeLine } from '../terminal-text.js';
 
-const LISTED = 30;
+/** A person can ask again once a slow server has joined, so the first question need not wait for it. */
+const LIST_WAIT_MS = 10_000;
 
-type Open = (
-  options?: OpenOptions,
-) => Promise<Pick<ConstructorParameters<typeof Conversation>[0], 'servers' | 'reopen' | 'flags' | 'saved'>>;
+type Open = (options?: OpenOptions) => Promise<Omit<ChatParts, 'approve' | 'lines'>>;
 
 export async function run(specs: string[], given: Flags): Promise<ExitCode> {
-  if (given.resume === true) return listSaved();
+  if (given.resume === true) return listSaved().then(() => EXIT.done);
   const saved = await chooseSaved(given);
   const setup = await readSetup(given, specs);
   const flags = await withModel(given, setup);
@@ -62,7 +60,7 @@ async function chatWithPerson(open: Open, terminal: Terminal): Promise<ExitCode>
         return guideLogin(request, terminal);
       throw new Error('you chose not to. /reload asks again.');
     });
-  const parts = await open({ onEvent, onLogin, onElicit: forms(terminal) });
+  const parts = await open({ onEvent, onLogin, onElicit: forms(terminal), listWaitMs: LIST_WAIT_MS });
   const chat = new Conversation({ ...parts, approve: approvals(parts.flags, terminal), lines: terminal });
   const questions = chat.saved.messages.flatMap((message) =>
     message.role === 'user' && typeof message.content === 'string' ? message.content : [],
@@ -102,49 +100,4 @@ async function chatWithPerson(open: Open, terminal: Terminal): Promise<ExitCode>
   signal.throwIfAborted();
   if (chat.saved.id) printNote(`To go on later, add: --resume ${chat.saved.id}`);
   return code;
-}
-
-/** Asks only the servers that are up, so that completion never starts one or waits for one. */
-async function namesOf(client: Client): Promise<Names> {
-  const ready = client.servers().filter(({ state }) => state === 'ready');
-  const all = async <Item>(list: (options: { server: string }) => Promise<Item[]>): Promise<Item[]> =>
-    (await Promise.all(ready.map(({ name }) => list({ server: name }).catch(() => [])))).flat();
-  const [tools, prompts, resources] = await Promise.all([
-    all(client.listTools),
-    all(client.listPrompts),
-    all(client.listResources),
-  ]);
-  return {
-    tools: tools.map((tool) => safeLine(displayName(tool))),
-    prompts: prompts.map((prompt) => safeLine(displayName(prompt))),
-    resources: resources.map(({ server, uri }) => safeLine(`@${server}:${uri}`)),
-  };
-}
-
-async function chooseSaved(flags: Flags): Promise<SavedConversation> {
-  let id = typeof flags.resume === 'string' ? flags.resume : undefined;
-  if (flags.continue && !id) {
-    for await (const saved of savedConversations()) {
-      if (saved.folder !== process.cwd()) continue;
-      id = saved.id;
-      break;
-    }
-    if (!id) throw usageError('No conversation was saved in this folder. "toolbay chat --resume" lists the others.');
-  }
-  if (!id) return new SavedConversation();
-  const saved = await SavedConversation.open(id);
-  printNote(
-    `Going on with ${saved.id}, after ${saved.messages.filter(({ role }) => role === 'user').length} of your messages.`,
-  );
-  return saved;
-}
-
-async function listSaved(): Promise<ExitCode> {
-  let count = 0;
-  for await (const { id, changed, title } of savedConversations()) {
-    print(`${id}  ${changed.toLocaleString('sv').slice(0, 16)}  ${safeLine(title, 70)}`);
-    if (++count === LISTED) break;
-  }
-  printNote(count > 0 ? 'Pick one with: toolbay chat --resume ID' : 'No conversation is saved.');
-  return EXIT.done;
 }

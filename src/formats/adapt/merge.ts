@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { addTo } from '../../maps.js';
+import { addTo } from '../../collections.js';
 import { joinText, type Schema } from './schema.js';
 
 const ANNOTATIONS = ['title', 'default', 'examples', 'deprecated'];

@@ -1,4 +1,4 @@
-import { addTo } from '../../maps.js';
+import { addTo } from '../../collections.js';
 import { merge } from './merge.js';
 import { allows, type Schema, unionOf } from './schema.js';
 

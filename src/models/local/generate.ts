@@ -1,3 +1,4 @@
+import { ToolbayError } from '../../errors.js';
 import { contentParts, type ResultPart, resultParts } from '../../formats/result.js';
 import { adaptTools } from '../../formats/schema.js';
 import { isObject, parseJson } from '../../json.js';
@@ -38,6 +39,7 @@ export async function generate(
     response,
     functionCalls = [],
     metadata,
+    lastEvaluation,
   } = await chat.generateResponse(historyOf({ ...request, system }), {
     ...(forced.length > 0 && { grammar: await llama.createGrammarForJsonSchema({ oneOf }) }),
     ...(forced.length === 0 && functions.length > 0 && { functions: Object.fromEntries(functions) }),
@@ -48,6 +50,15 @@ export async function generate(
       if (text && forced.length === 0) onProgress({ type: segmentType ? 'reasoning' : 'text', text });
     },
   });
+
+  // The model's own window may be smaller than the one asked for.
+  if (lastEvaluation.contextShiftMetadata) {
+    const advice = 'Ask about less at once, or raise contextTokens if the model allows.';
+    throw new ToolbayError(
+      'TOO_LARGE',
+      `The local model ran out of its window of ${sequence.contextSize} tokens. ${advice}`,
+    );
+  }
 
   const calls = forced.length > 0 ? [parseJson(response)].filter(isObject) : functionCalls;
   const content: AssistantPart[] = forced.length === 0 && response ? [{ type: 'text', text: response }] : [];

@@ -27,6 +27,7 @@ export function localModel(id: string, options: DownloadOptions & { contextToken
   return {
     id,
     contextTokens,
+    overflowAdvice: 'Raise contextTokens, or ask about less at once.',
     maxTools: PROVIDER_RULES.compatible.maxTools,
     stream: (request) =>
       streamEvents<ModelEvent>(async (emit, left) => {

@@ -37,6 +37,7 @@ export interface Llama {
 }
 
 export interface Sequence {
+  contextSize: number;
   nextTokenIndex: number;
   tokenMeter: { usedOutputTokens: number };
 }
@@ -49,6 +50,8 @@ export interface Chat {
     response: string;
     functionCalls?: { functionName: string; params: unknown }[];
     metadata: { stopReason: string };
+    /** Set once the runtime has erased history to make room. */
+    lastEvaluation: { contextShiftMetadata?: unknown };
   }>;
 }
 

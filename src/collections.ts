@@ -12,3 +12,8 @@ export function remember<Key extends object, Value>(cache: WeakMap<Key, Value>, 
 export function addTo<Key, Value>(groups: Map<Key, Value[]>, key: Key, value: Value): void {
   if (!groups.get(key)?.push(value)) groups.set(key, [value]);
 }
+
+/** Whether two lists hold the very same objects, in the same order. */
+export function hasSameItems(first: readonly object[], second: readonly object[]): boolean {
+  return first.length === second.length && first.every((item, position) => item === second[position]);
+}

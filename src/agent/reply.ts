@@ -1,0 +1,68 @@
+// Gets the model's next reply, and mends the conversation where that is what the model refuses.
+import { ToolbayError } from '../errors.js';
+import { ImageRefusal } from '../models/failure.js';
+import type { ModelProgress, ModelReply, ModelRequest, ToolChoice, Usage } from '../models/model.js';
+import type { Run } from './run.js';
+import { isNearlyFull, summarise } from './summary.js';
+
+/** @param onUsage Hears of the tokens that a summary took. */
+export async function nextReply<Output>(
+  run: Run<Output>,
+  toolChoice: ToolChoice | undefined,
+  onUsage: (usage: Usage) => void,
+): Promise<ModelReply> {
+  const { budget, toolbox, conversation, signal, emit } = run;
+  const shorten = async (windowTokens: number): Promise<void> => {
+    onUsage(await summarise(run, windowTokens, (request) => askModel(run, request)));
+    await toolbox.equip(conversation, budget, signal);
+  };
+  if (isNearlyFull(run)) await shorten(budget.contextTokens);
+  for (let mayShorten = true; ; ) {
+    try {
+      return await askWithinWindow(run, toolChoice);
+    } catch (error) {
+      if (error instanceof ImageRefusal) {
+        if (!conversation.hasImagesToWithhold)
+          throw new ToolbayError('MODEL', `${error.message} Leave it out, or use another model.`);
+        conversation.append({ role: 'images-withheld' });
+        await emit({ type: 'warning', message: `${error.message} The conversation goes on without it.` });
+        continue;
+      }
+      const isOverflow = error instanceof ToolbayError && error.code === 'TOO_LARGE';
+      if (!isOverflow || !mayShorten || conversation.summarisableTokens === 0) throw error;
+      mayShorten = false;
+      // The window is smaller than was thought.
+      await shorten(Math.min(budget.contextTokens, conversation.tokens));
+    }
+  }
+}
+
+async function askWithinWindow<Output>(run: Run<Output>, toolChoice: ToolChoice | undefined): Promise<ModelReply> {
+  const { options, model, budget, conversation, emit } = run;
+  const checkFit = (tokens: number): void => {
+    if (tokens < budget.contextTokens) return;
+    throw new ToolbayError(
+      'TOO_LARGE',
+      `${model.id} has a window of ${budget.contextTokens} tokens, and would silently cut this request. ${model.overflowAdvice}`,
+    );
+  };
+  if (model.overflowAdvice) checkFit(conversation.tokens);
+  const request = { ...conversation.request(), toolChoice, maxOutputTokens: options.maxOutputTokens };
+  const reply = await askModel(run, request, emit);
+  // The estimate can be too low.
+  if (model.overflowAdvice) checkFit(reply.usage?.inputTokens ?? 0);
+  return reply;
+}
+
+async function askModel<Output>(
+  { options, model, signal }: Run<Output>,
+  request: Omit<ModelRequest, 'signal'>,
+  onProgress?: (progress: ModelProgress) => Promise<void>,
+): Promise<ModelReply> {
+  for await (const event of model.stream({ ...request, providerOptions: options.providerOptions, signal })) {
+    if (event.type === 'reply') return event;
+    await onProgress?.(event);
+    signal.throwIfAborted();
+  }
+  throw new ToolbayError('MODEL', `${model.id} ended its stream with no reply. A model must yield one "reply" event.`);
+}

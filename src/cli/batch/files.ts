@@ -1,0 +1,25 @@
+import { createReadStream, createWriteStream, mkdtempSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { usageError } from '../failure.js';
+import { onExit } from '../lifetime.js';
+
+export function checkedOutput(input: string, output: string | undefined): string {
+  const found = output ? statSync(output, { throwIfNoEntry: false }) : undefined;
+  if (!output || output === '-' || found?.isFile() === false)
+    throw usageError('Name the file for the answers with --output. A later run goes on from it.');
+  const source = statSync(input, { throwIfNoEntry: false });
+  if (found && found.ino === source?.ino && found.dev === source.dev)
+    throw usageError('The output would overwrite the input. Choose another --output.');
+  return found ? realpathSync(output) : output;
+}
+
+/** The input is read twice, which a pipe does not allow. */
+export async function asFile(input: string): Promise<string> {
+  if (input !== '-' && !statSync(input, { throwIfNoEntry: false })?.isFIFO()) return input;
+  const folder = mkdtempSync(join(tmpdir(), 'toolbay-'));
+  onExit(() => rmSync(folder, { recursive: true }));
+  await pipeline(input === '-' ? process.stdin : createReadStream(input), createWriteStream(join(folder, 'input')));
+  return join(folder, 'input');
+}

@@ -1,0 +1,9 @@
+/** Where one model's requests go. */
+export interface ModelAddress {
+  modelId: string;
+  /** Without a query or a closing slash. */
+  baseUrl: string;
+  /** Sent with every request, such as `?api-version=1`. */
+  query: string;
+  apiKey?: string;
+}

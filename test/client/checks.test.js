@@ -1,0 +1,91 @@
+import { expect, test } from 'vitest';
+import { READ_ONLY, say, tool } from '../support/scripted-server.js';
+import { connected, failureOf } from './setup.js';
+
+test.each([
+  ['{"id":ID,"result":{"content":[{"type":"hologram"},{"type":"text","text":"kept"},null]}}', { text: 'kept' }],
+  [
+    '{"jsonrpc":"2.0","id":"ID","result":{"content":"plain","isError":null,"_meta":null},"error":null}',
+    { text: 'plain', isError: false },
+  ],
+  [
+    '{"jsonrpc":"2.0","id":ID,"result":{"structuredContent":{"a":NaN,"b":"NaN"}}}',
+    { text: '{"a":null,"b":"NaN"}', content: [] },
+  ],
+  ['{"jsonrpc":"2.0","id":ID,"result":{"toolResult":{"a":1}}}', { text: '{"a":1}' }],
+  [
+    '{"jsonrpc":"2.0","id":ID,"result":{"content":[{"type":"image","data":"data:image/png;base64,AA=="}]}}',
+    { content: [{ mimeType: 'image/png', data: 'AA==' }] },
+  ],
+  ['{"jsonrpc":"2.0","id":ID,"error":"it broke"}', { code: 'PROTOCOL', message: expect.stringContaining('it broke') }],
+  [
+    '{"jsonrpc":"2.0","id":ID,"result":{"content":[}',
+    { code: 'PROTOCOL', message: expect.stringContaining('broken JSON') },
+  ],
+])('the answer %s is read for what it means', async (raw, expected) => {
+  const { client } = await connected('stdio', { on: { echo: (_, reply) => reply.raw(raw.replace('ID', reply.id)) } });
+  expect(await client.callTool('echo').catch((error) => error)).toMatchObject(expected);
+});
+
+test('an output mismatch or an unknown dialect warns, and never costs the result', async () => {
+  const outputSchema = { $schema: 'http://json-schema.org/draft-07/schema#', type: 'object', required: ['a'] };
+  const tools = [
+    tool('typed', { outputSchema }),
+    { name: 'alien', inputSchema: { $schema: 'urn:alien', required: ['a'] } },
+  ];
+  const { client, warnings } = await connected('http', {
+    tools,
+    on: { typed: (result) => result, alien: () => say('ran') },
+  });
+  await client.callTool('typed', { structuredContent: { a: 1 } });
+  expect(await client.callTool('typed', { ...say('real error'), isError: true })).toMatchObject({ text: 'real error' });
+  expect(warnings()).toBe('');
+  expect((await client.callTool('typed', { structuredContent: { b: 1 } })).structuredContent).toEqual({ b: 1 });
+  expect((await client.callTool('alien')).text).toBe('ran');
+  expect(warnings()).toMatch(/breaks its output schema.*dialect/s);
+});
+
+test("a server's pattern or reference cannot stall the process", async () => {
+  const level = (next) => ({ anyOf: [{ $ref: `#/$defs/${next}` }, { $ref: `#/$defs/${next}` }] });
+  const $defs = {
+    ...Object.fromEntries(Array.from({ length: 60 }, (_, index) => [index, level(index + 1)])),
+    60: { type: 'number' },
+  };
+  const schemas = [
+    { properties: { text: { pattern: '^(a+)+$' } } },
+    { $defs, properties: { text: level(0) } },
+    { $ref: '#' },
+  ];
+  const tools = schemas.map((inputSchema, index) => ({ name: `t${index}`, inputSchema, ...READ_ONLY }));
+  const { client, warnings } = await connected('http', { tools, on: { 'tools/call': () => say('ran') } });
+  for (const { name } of tools) expect((await client.callTool(name, { text: `${'a'.repeat(60)}!` })).text).toBe('ran');
+  expect(warnings()).toContain('cannot be checked');
+});
+
+test('a required argument with a default gets it, and null for an optional one is left to the server', async () => {
+  const inputSchema = {
+    properties: { scale: { default: 'css' }, note: { type: 'string', default: 'x' }, id: { type: 'string' } },
+    required: ['scale', 'id'],
+  };
+  const { client } = await connected('http', {
+    tools: [{ name: 'shot', inputSchema }],
+    on: { shot: (args) => say(JSON.stringify(args)) },
+  });
+  expect((await client.callTool('shot', { id: 'a' })).text).toBe('{"id":"a","scale":"css"}');
+  expect((await client.callTool('shot', { id: 'a', scale: 2, note: null })).text).toBe(
+    '{"id":"a","scale":2,"note":null}',
+  );
+  expect((await failureOf(client.callTool('shot', { id: null }))).code).toBe('INVALID_ARGUMENTS');
+});
+
+test.each([-32602, -32002])('a resource that is not found (%i) is the same error in both eras', async (code) => {
+  const { client } = await connected('http', {
+    on: { 'resources/read': (_, reply) => reply.error(code, 'Not found') },
+  });
+  expect((await failureOf(client.readResource('x://none'))).code).toBe('INVALID_ARGUMENTS');
+});
+
+test('a result of an unknown type is an error, not an empty result', async () => {
+  const { client } = await connected('http', { modern: true, on: { echo: () => ({ resultType: 'later' }) } });
+  expect((await failureOf(client.callTool('echo'))).code).toBe('PROTOCOL');
+});
