@@ -21,13 +21,15 @@ const numbered = (count, make) => Array.from({ length: count }, (_, index) => ma
 const modelServer = fork(pathOf('servers/model.mjs'), [1, 0]);
 const [baseUrl] = await once(modelServer, 'message');
 
+const IN_TERMINAL = ['python3', '-c', 'import pty, sys; pty.spawn(sys.argv[1:])'];
+
 function write(name, text) {
   mkdirSync(join(home, name, '..'), { recursive: true });
   writeFileSync(join(home, name), text);
   return join(home, name);
 }
 
-function command(args, { tools, input, heapMb = 4000 } = {}) {
+function command(args, { tools, input, heapMb = 4000, isInTerminal } = {}) {
   const config = write('servers.json', JSON.stringify({ mcpServers: { s: echo(tools) } }));
   const env = {
     PATH: process.env.PATH,
@@ -37,8 +39,10 @@ function command(args, { tools, input, heapMb = 4000 } = {}) {
   };
   const words = [`--max-old-space-size=${heapMb}`, pathOf('../dist/bin/toolbay.js'), ...args, '--config', config];
   return () => {
-    const running = promisify(execFile)(process.execPath, words, { env, cwd: home, maxBuffer: Infinity });
-    running.child.stdin.end(input);
+    const [program, ...rest] = [...(isInTerminal ? IN_TERMINAL : []), process.execPath, ...words];
+    const running = promisify(execFile)(program, rest, { env, cwd: home, maxBuffer: Infinity });
+    // A terminal has no end of input.
+    running.child.stdin[isInTerminal ? 'write' : 'end'](input);
     return running;
   };
 }
@@ -116,6 +120,11 @@ const JOBS = [
       write(`data/conversations/${size}.jsonl`, `{"version":1,"title":"Hi"}\n${`${turn}\n`.repeat(size)}`);
       return command(['chat', '--resume', String(size), '--context-tokens', '99999999'], { input: 'More\n' });
     },
+  ],
+  [
+    'rendering an answer, in KB',
+    50,
+    (size) => command(['chat'], { input: `Write ${size}\nquit\n`, isInTerminal: true }),
   ],
 ];
 

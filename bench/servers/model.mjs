@@ -1,9 +1,22 @@
 // A model that calls echo until its last step, and checks that it gets every tool and each result.
+// Asked to "Write N", it streams N kilobytes of Markdown instead.
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
 
 const [steps, toolCount] = process.argv.slice(2).map(Number);
 const textOf = (step) => `Step ${step}. ${'Some words of a result. '.repeat(20)}`;
+
+const PAGE = `## A heading\n\n${'Some **bold** words, `code` and a [link](https://example.com). '.repeat(10)}
+
+${'- An item of a list, with 中文 in it\n'.repeat(4)}
+${'| a | table | row |\n'.repeat(4)}
+\`\`\`js\nconst sum = add(1, 2);\n\`\`\`\n\n`;
+
+function answerTo(question, isRight) {
+  const length = Number(/^Write (\d+)/.exec(question)?.[1]) * 1000;
+  const text = length ? ''.padEnd(length, PAGE) : isRight ? 'Done.' : 'Wrong.';
+  return text.match(/.{1,5}/gs).map((content) => ({ content }));
+}
 
 const server = createServer(async (request, response) => {
   const { messages, tools = [] } = await json(request);
@@ -18,7 +31,7 @@ const server = createServer(async (request, response) => {
   const goesOn = isRight && step < steps - 1;
   const deltas = goesOn
     ? [...'Let me look at the next one now.'.split(/(?= )/).map((content) => ({ content })), { tool_calls: [call] }]
-    : [{ content: isRight ? 'Done.' : 'Wrong.' }];
+    : answerTo(messages.at(-1).content, isRight);
   const choices = [
     ...deltas.map((delta) => ({ index: 0, delta })),
     { index: 0, delta: {}, finish_reason: goesOn ? 'tool_calls' : 'stop' },

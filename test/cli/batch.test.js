@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scripted } from '../client/setup.js';
 import { startCli } from '../support/cli.js';
+import { hasPty, startInTerminal } from '../support/terminal.js';
 import { modelWith, scratch } from './scratch.js';
 
 const jsonLines = (items) => items.map((item) => `${JSON.stringify(item)}\n`).join('');
@@ -116,4 +117,10 @@ test('a batch never falls back on the demo server', async () => {
     code: 2,
     stderr: expect.stringContaining('No server'),
   });
+});
+
+test.runIf(hasPty)('a terminal gets a progress bar, which is cleared for the summary', async () => {
+  const { args, env, cwd } = await batchOf(['in.txt', 'a\nb\n'], () => 'Done.');
+  const { exited, raw } = startInTerminal(args, { ...env, NO_COLOR: '1' }, cwd);
+  expect([await exited, raw()]).toEqual([0, expect.stringMatching(/█+░+ 1 of 2.*█{24} 2 of 2.*\[K2 of 2 answered/s)]);
 });

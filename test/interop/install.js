@@ -7,7 +7,8 @@ export function setup() {
   installPackage('test/interop');
   provideUv();
   process.env.npm_config_cache = join(CACHE, 'npm');
-  for (const script of ['fast.py', 'old.py']) run('uv', ['sync', '-q', '--script', `test/interop/servers/${script}`]);
+  for (const script of ['fast.py', 'old.py', 'session.py'])
+    run('uv', ['sync', '-q', '--script', `test/interop/servers/${script}`]);
   for (const args of Object.values(PYTHON_SERVERS))
     run('uvx', ['-q', ...args, '--help'], { stdio: ['ignore', 'ignore', 2] });
   run('go', ['build', '-o', join(CACHE, 'adder'), '.'], { cwd: 'test/interop/servers/go' });

@@ -43,6 +43,8 @@ test.each([
 test.each([
   ['FastMCP', 'http', (port) => ['uv', [...script('fast.py').args, 'http', String(port)]]],
   ['FastMCP', 'sse', (port) => ['uv', [...script('fast.py').args, 'sse', String(port)]]],
+  ['a 1.x Python SDK', 'http', (port) => ['uv', [...script('session.py').args, 'streamable-http', String(port)]]],
+  ['a 1.x Python SDK', 'sse', (port) => ['uv', [...script('session.py').args, 'sse', String(port)]]],
   ['the Go SDK', 'http', (port) => [ADDER, [`127.0.0.1:${port}`]]],
 ])('%s works over %s on a path of its own, also after a restart', async (name, transport, launch) => {
   const port = await freePort();

@@ -12,6 +12,7 @@ import { sharedClient } from '../agent/setup.js';
 import { failureOf } from '../client/setup.js';
 import { CLI, runCli } from '../support/cli.js';
 import { freePort, startListening } from '../support/real-servers.js';
+import { startInTerminal } from '../support/terminal.js';
 
 const {
   LIVE_GGUF,
@@ -89,6 +90,11 @@ test('the embedded model is fetched once, calls a tool and uses its result', asy
     'What is the capital of France?',
   ]);
   expect([stdout, code < 2]).toEqual([expect.stringContaining('Paris'), true]);
+
+  const { see, type } = startInTerminal(['ask', '--model', model.replace('live.gguf', 'again.gguf'), 'Hi']);
+  await see('Download the model');
+  type('y\r');
+  await see('░ ');
 });
 
 test('a model behind llama-server calls a tool and uses its result', async () => {

@@ -41,10 +41,12 @@ async function ask(
   person: Terminal,
   { tool, arguments: args, signal }: ApprovalRequest,
 ): Promise<'once' | 'always' | 'no'> {
-  const heading = stderrStyle.yellow(`The model wants to run ${safeLine(displayName(tool))} with:`);
+  const name = safeLine(displayName(tool));
+  const heading = stderrStyle.yellow(`The model wants to run ${name} with:`);
   process.stderr.write(`${heading}\n${indented(safeJson(args))}\n`);
   for (;;) {
-    const typed = await person.answer('Run it? [y]es, [a]lways, [N]o: ', signal);
+    // Another call's result may be shown between the arguments and the question.
+    const typed = await person.answer(`Run ${name}? [y]es, [a]lways, [N]o: `, signal);
     const word = typed?.trim().toLowerCase() ?? '';
     if (/^(no?)?$/.test(word)) return 'no';
     if (/^y(es)?$/.test(word)) return 'once';

@@ -19,6 +19,10 @@ ${commands.map(({ name, flags }) => `      ${name}) choices='${longForms(flags).
 }
 complete -o default -F _toolbay toolbay`;
 
+const zsh = (commands: Commands): string => `(( $+functions[compdef] )) || { autoload -U compinit && compinit -i }
+autoload -U +X bashcompinit && bashcompinit
+${bash(commands)}`;
+
 const fish = (commands: Commands): string =>
   commands
     .flatMap(({ name, flags }) => [
@@ -31,7 +35,7 @@ const fish = (commands: Commands): string =>
 
 export async function run([shell]: string[], _flags: Flags, commands: Commands): Promise<void> {
   if (shell === 'bash') print(bash(commands));
-  else if (shell === 'zsh') print(`autoload -U +X bashcompinit && bashcompinit\n${bash(commands)}`);
+  else if (shell === 'zsh') print(zsh(commands));
   else if (shell === 'fish') print(fish(commands));
   else throw usageError(`There is no completion for "${shell}". Choose bash, zsh or fish.`);
 }
