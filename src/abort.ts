@@ -23,6 +23,26 @@ export function onAbort(signal: AbortSignal, listener: () => void): () => void {
   };
 }
 
+/**
+ * A controller that also aborts with any of the signals, until it is released. On Node 20, `AbortSignal.any` leaves
+ * something of each use on a signal that lives on, such as a service's.
+ */
+export class LinkedController extends AbortController {
+  readonly #links: (() => void)[];
+
+  constructor(...signals: (AbortSignal | undefined)[]) {
+    super();
+    this.#links = signals.flatMap((signal) => {
+      if (signal?.aborted) this.abort(signal.reason);
+      return signal ? onAbort(signal, () => this.abort(signal.reason)) : [];
+    });
+  }
+
+  release(): void {
+    for (const unlink of this.#links) unlink();
+  }
+}
+
 /** Ends the wait, though not the work, when the signal aborts. */
 export async function untilAborted<T>(signal: AbortSignal | undefined, work: () => T | Promise<T>): Promise<T> {
   if (!signal) return work();

@@ -2,7 +2,7 @@ const SECRET_NAME =
   /key(?!space|word|board)|token(?!i[sz])|secret|passw|pwd|auth(?!or(?!i[sz]))|credential|cookie|signature|session|(^|[_-])(pat|pass|sig|dsn)$/i;
 /** Such as AUTH_USERNAME or JIRA_PROJECT_KEY, whose values belong in results. */
 const NAMES_A_SETTING =
-  /(name|mode|type|method|user|email|region|host|domain|dir|path|file|client[_-]?id|(project|space)[_-]?key)$/i;
+  /[_-](name|mode|type|method|user(name)?|email|region|host|domain|dir|path|file|client[_-]id|(project|space)[_-]key)$/i;
 // Hiding a shorter value would garble ordinary words and numbers.
 const SHORTEST_SECRET = 6;
 const REMEMBERED_TOKENS = 256;
@@ -39,7 +39,7 @@ export class Secrets {
   }
 
   hide(text: string): string {
-    this.#spellings ??= [...new Set([...this.#lasting, ...this.#tokens].flatMap(spellingsOf))].sort(
+    this.#spellings ??= [...new Set([...this.#lasting, ...this.#tokens].flatMap(formsOf))].sort(
       (a, b) => b.length - a.length,
     );
     const spellings = this.#spellings;
@@ -48,12 +48,12 @@ export class Secrets {
   }
 }
 
-function spellingsOf(value: string): string[] {
+function formsOf(value: string): string[] {
   if (value.length < SHORTEST_SECRET) return [];
   // "Bearer abc" is often echoed as "abc".
   const credential = /^(?:bearer|basic|token|dpop) +(.+)$/i.exec(value)?.[1];
   const escaped = [JSON.stringify(value).slice(1, -1), new URLSearchParams({ v: value }).toString().slice(2)];
-  return [value, ...escaped, ...spellingsOf(credential ?? '')];
+  return [value, ...escaped, ...formsOf(credential ?? '')];
 }
 
 /** An excerpt may end in the middle of a secret. */

@@ -1,4 +1,4 @@
-import { LONGEST_TIMER_MS } from '../abort.js';
+import { LinkedController, LONGEST_TIMER_MS } from '../abort.js';
 import { ToolbayError } from '../errors.js';
 import { streamEvents } from '../event-stream.js';
 import { createApprover } from '../formats/approval.js';
@@ -6,8 +6,9 @@ import { localModel } from '../models/local/model.js';
 import { localNameIn } from '../models/local/name.js';
 import type { Model } from '../models/model.js';
 import { providerModel } from '../models/provider-model.js';
-import type { Agent, AgentOptions } from './api.js';
+import type { Agent, AgentOptions, Input, RunOptions } from './api.js';
 import { budgetsFor } from './budget.js';
+import type { RunResult } from './events.js';
 import { runLoop } from './loop.js';
 import { openRun } from './run.js';
 import { Toolbox } from './toolbox.js';
@@ -29,18 +30,24 @@ export function createAgent(options: AgentOptions): Agent {
   const model = modelOf(options);
   const nextBudget = budgetsFor(options, model);
   const toolbox = new Toolbox(options);
-  const run: Agent['run'] = async (input, runOptions = {}) => {
-    const budget = await nextBudget(runOptions.signal);
-    return runLoop(openRun({ options, model, budget, toolbox }, input, runOptions));
-  };
+  /** @param left Aborts when the reader of a stream leaves. */
+  async function run<Output>(
+    input: Input,
+    runOptions: RunOptions<Output> = {},
+    left?: AbortSignal,
+  ): Promise<RunResult<Output>> {
+    const stop = new LinkedController(runOptions.signal, left);
+    try {
+      const budget = await nextBudget(stop.signal);
+      return await runLoop(openRun({ options, model, budget, toolbox }, input, runOptions, stop));
+    } finally {
+      stop.release();
+    }
+  }
   return {
     model: model.id,
-    run,
-    stream: (input, runOptions = {}) =>
-      streamEvents((onEvent, left) => {
-        const signal = runOptions.signal ? AbortSignal.any([runOptions.signal, left]) : left;
-        return run(input, { ...runOptions, signal, onEvent });
-      }),
+    run: (input, runOptions) => run(input, runOptions),
+    stream: (input, runOptions) => streamEvents((onEvent, left) => run(input, { ...runOptions, onEvent }, left)),
   };
 }
 

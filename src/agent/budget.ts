@@ -23,7 +23,7 @@ export interface BudgetOptions {
 export type Budget = Required<BudgetOptions>;
 
 /** Gives each run its budget. A model that has to be asked for its window is asked until it has answered once. */
-export function budgetsFor(options: BudgetOptions, model: Model): (signal?: AbortSignal) => Promise<Budget> {
+export function budgetsFor(options: BudgetOptions, model: Model): (signal: AbortSignal) => Promise<Budget> {
   const window = options.contextTokens ?? model.contextTokens;
   const maxTools = options.maxTools ?? model.maxTools ?? Infinity;
   const budgetOf = (contextTokens = USUAL_CONTEXT_TOKENS): Budget => {

@@ -29,7 +29,12 @@ export interface Run<Output> extends Equipment {
   emit: Emit<AgentEvent<Output>>;
 }
 
-export function openRun<Output>(equipment: Equipment, input: Input, options: RunOptions<Output>): Run<Output> {
+export function openRun<Output>(
+  equipment: Equipment,
+  input: Input,
+  options: RunOptions<Output>,
+  stop: AbortController,
+): Run<Output> {
   const { messages = [], output, onEvent } = options;
   const conversation = new Conversation(messages);
   if (input !== undefined) conversation.append({ role: 'user', content: checked(input) });
@@ -43,8 +48,10 @@ export function openRun<Output>(equipment: Equipment, input: Input, options: Run
   if (answer) conversation.append(answer.request());
 
   const failure = new AbortController();
-  const fail = (error: unknown): void => failure.abort(error);
-  const signal = options.signal ? AbortSignal.any([options.signal, failure.signal]) : failure.signal;
+  const fail = (error: unknown): void => {
+    failure.abort(error);
+    stop.abort(error);
+  };
   const emit = async (event: AgentEvent<Output>): Promise<void> => {
     try {
       await onEvent?.(event);
@@ -52,7 +59,7 @@ export function openRun<Output>(equipment: Equipment, input: Input, options: Run
       fail(error);
     }
   };
-  return { ...equipment, conversation, answer, signal, failed: failure.signal, fail, emit };
+  return { ...equipment, conversation, answer, signal: stop.signal, failed: failure.signal, fail, emit };
 }
 
 function checked(input: NonNullable<Input>): NonNullable<Input> {

@@ -58,8 +58,16 @@ export function readFailure(thrown: unknown, endpoint: Endpoint): Failure {
     const message = `${endpoint.id} refused an image${code}: ${shown(detail, endpoint)}.`;
     return { error: new ImageRefusal('MODEL', message), retryable: false };
   }
-  if (status === 404)
-    return fail(`was not found at ${endpoint.baseUrl}${code}`, "Check the model's name and the base URL.", false);
+  if (status === 404) {
+    // Many people point OpenAI's variables at a server that has Chat Completions alone.
+    const isCopy = endpoint.provider.api === 'responses' && endpoint.baseUrl !== endpoint.provider.baseUrl;
+    const other = isCopy ? ` If it has no Responses API, use compatible/${endpoint.modelId}.` : '';
+    return fail(
+      `was not found at ${endpoint.baseUrl}${code}`,
+      `Check the model's name and the base URL.${other}`,
+      false,
+    );
+  }
   if (status && status < 400)
     return fail(`redirected the request${code}`, 'Give the final address as the base URL.', false);
   if (!body && UNREACHABLE.test(detail)) {

@@ -104,7 +104,7 @@ export interface Model {
   /** Such as `anthropic/claude-sonnet-5-6`. */
   readonly id: string;
   /** Its window, or the means to ask for it. */
-  readonly contextTokens?: number | ((signal?: AbortSignal) => Promise<number | undefined>);
+  readonly contextTokens?: number | ((signal: AbortSignal) => Promise<number | undefined>);
   /** Set by a model that would silently cut a request to its window. The agent refuses such a request, with this advice. */
   readonly overflowAdvice?: string;
   /** The most tools that it takes in one request. */

@@ -63,10 +63,7 @@ export function providerModel(id: string, options: ModelOptions & { maxTools?: n
   const { contextTokens, askWindow, overflowAdvice } = endpoint.provider;
   const asked =
     askWindow &&
-    ((signal?: AbortSignal) => {
-      const limits = [AbortSignal.timeout(timeoutMs), ...(signal ? [signal] : [])];
-      return askWindow(endpoint, AbortSignal.any(limits));
-    });
+    ((signal: AbortSignal) => askWindow(endpoint, AbortSignal.any([signal, AbortSignal.timeout(timeoutMs)])));
   return {
     id,
     stream,

@@ -1,4 +1,5 @@
 import type { LanguageModelV3, SharedV3ProviderOptions } from '@ai-sdk/provider';
+import { LinkedController } from '../abort.js';
 import { remember } from '../collections.js';
 import { ToolbayError } from '../errors.js';
 import type { Tool } from '../tool.js';
@@ -59,8 +60,8 @@ export class Sender {
     const { field, warnings } = remember(this.#offers, tools, () => this.#offer(tools));
     for (const message of warnings.splice(0)) yield { type: 'warning', message };
 
-    const stop = new AbortController();
-    const abortSignal = AbortSignal.any([request.signal, stop.signal]);
+    const stop = new LinkedController(request.signal);
+    const abortSignal = stop.signal;
     const choice = toolChoice ? `${JSON.stringify(this.#api.choose(toolChoice)).slice(1, -1)},` : '';
     if (field) this.#toolFields.set(abortSignal, [field, Buffer.from(choice)]);
     let listening = true;
@@ -77,13 +78,14 @@ export class Sender {
         silence.refresh();
       }
     } catch (error) {
-      if (!stop.signal.aborted) throw error;
+      if (!stop.signal.aborted || request.signal.aborted) throw error;
       throw new ToolbayError(
         'TIMEOUT',
         `${this.#endpoint.id} sent nothing for ${this.#limits.timeoutMs} ms. Try again, or raise the agent's timeoutMs.`,
       );
     } finally {
       clearTimeout(silence);
+      stop.release();
     }
   }
 

@@ -26,17 +26,16 @@ export const HOLDS: ReadonlyMap<string, 'one' | 'list' | 'map'> = new Map([
   ['properties', 'map'],
 ]);
 
-/** The schemas directly inside this one. Boolean schemas are left out. */
-export function subschemasOf(schema: JsonObject): JsonObject[] {
-  const found: JsonObject[] = [];
+/** Whether any schema directly inside this one passes the test. Boolean schemas are left out. */
+export function someSubschema(schema: JsonObject, test: (inner: JsonObject) => boolean): boolean {
   for (const keyword in schema) {
-    const holds = HOLDS.get(keyword);
-    if (!holds) continue;
     const held = schema[keyword];
-    const members = Array.isArray(held) ? held : holds === 'map' && isObject(held) ? Object.values(held) : [held];
-    for (const member of members) if (isObject(member)) found.push(member);
+    const holds = typeof held === 'object' && held !== null && HOLDS.get(keyword);
+    if (!holds) continue;
+    const members = Array.isArray(held) ? held : holds === 'map' ? Object.values(held) : [held];
+    for (const member of members) if (isObject(member) && test(member)) return true;
   }
-  return found;
+  return false;
 }
 
 /** The schema and every schema within it, outermost first. A schema may be changed while it is the current one. */
@@ -44,6 +43,9 @@ export function* walk(root: JsonObject): Generator<JsonObject> {
   const queue = [root];
   for (const schema of queue) {
     yield schema;
-    for (const inner of subschemasOf(schema)) queue.push(inner);
+    someSubschema(schema, (inner) => {
+      queue.push(inner);
+      return false;
+    });
   }
 }

@@ -1,3 +1,4 @@
+import { getEventListeners } from 'node:events';
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
@@ -217,4 +218,12 @@ test('wherever a run is aborted, the history only grows and every call has one r
     expect([count('tool-result'), count('done')]).toEqual([count('tool-call'), 1]);
   });
   await fc.assert(property, { seed: 2, numRuns: 40 });
+});
+
+test("a run leaves nothing on the application's signal", async () => {
+  const { signal } = new AbortController();
+  const { agent } = await scriptedAgent(client, [call('list'), 'Done.']);
+  const before = Object.getOwnPropertySymbols(signal);
+  for await (const _ of agent.stream('Go', { signal }));
+  expect([getEventListeners(signal, 'abort'), Object.getOwnPropertySymbols(signal)]).toEqual([[], before]);
 });

@@ -83,3 +83,8 @@ test('an id that would be rounded never reaches the server', async () => {
   expect((await openaiChat.answer(client, reply))[0].content).toContain('too large to send exactly');
   expect(server.writes).toEqual(['1234567890123456789']);
 });
+
+test('a server with no Responses API is pointed to the compatible provider', async () => {
+  const { agent } = await scriptedAgent(client, [{ status: 404 }], { model: 'openai/small' });
+  expect((await failureOf(agent.run('Go'))).message).toContain('compatible/small');
+});
