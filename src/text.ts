@@ -7,3 +7,11 @@ export function wellFormed(text: string): string {
 export function shortened(text: string, most: number): string {
   return text.length <= most ? text : `${text.slice(0, most - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
+
+/** A copy of a JSON value, with every text in it well formed. */
+export function wellFormedCopy<Value>(value: Value): Value {
+  // `JSON.stringify` writes a half character, and no other, as such an escape.
+  return JSON.parse(
+    JSON.stringify(value).replace(/\\(?:\\|ud[89a-f]\w\w)/g, (escaped) => (escaped.length > 2 ? '\uFFFD' : escaped)),
+  );
+}

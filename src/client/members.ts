@@ -35,6 +35,8 @@ export class Members {
   #closed?: ToolbayError;
 
   constructor(target: Target, options: ClientOptions, lend?: Lender) {
+    if (!((options.listWaitMs ?? 0) >= 0))
+      throw new ToolbayError('CONFIG', '"listWaitMs" must be a number of 0 or more.');
     this.#options = options;
     this.#lend = lend;
     if (!isObject(target) || !('mcpServers' in target)) {

@@ -16,7 +16,9 @@ const START_ATTEMPTS = 3;
 /** @param program What Node runs to be the daemon. */
 export async function connectToDaemon(program: string[], plan: Plan, options: ClientOptions): Promise<Client> {
   // Servers inherit the daemon's environment, so another environment, or another build, gets a daemon of its own.
-  const env = childEnv({}, ['TOOLBAY_HOME', 'TOOLBAY_IDLE_SECONDS']);
+  const env = childEnv({ TOOLBAY_HOME: process.env.TOOLBAY_HOME && resolve(process.env.TOOLBAY_HOME) }, [
+    'TOOLBAY_IDLE_SECONDS',
+  ]);
   const { TERM: _, ...telling } = env;
   const path = socketFor([
     Object.entries(telling).sort(),

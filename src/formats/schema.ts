@@ -1,7 +1,7 @@
 import { remember } from '../collections.js';
 import { emitWarning, messageOf, ToolbayError } from '../errors.js';
 import type { JsonObject } from '../json.js';
-import { wellFormed } from '../text.js';
+import { wellFormed, wellFormedCopy } from '../text.js';
 import type { Tool } from '../tool.js';
 import { PORTABLE_NAME } from '../tool.js';
 import { fitRoot } from './adapt/fit.js';
@@ -80,10 +80,9 @@ export function adaptTool(tool: ToolDefinition, provider: ProviderName): Adapted
 function adapt({ name, title, description, inputSchema }: ToolDefinition, provider: ProviderName): AdaptedTool {
   if (!PORTABLE_NAME.test(name)) throw new Error('providers refuse its name');
   // A copy, so that a caller who edits the result leaves the schema that arguments are checked against alone.
-  const flat = flattenRoot(inline(JSON.parse(JSON.stringify(inputSchema ?? {}))));
+  const flat = flattenRoot(inline(wellFormedCopy(inputSchema ?? {})));
   const { schema, notes } = fitRoot(flat.schema, PROVIDER_RULES[provider]);
   const parameters: ObjectSchema = { ...schema, type: 'object', properties: schema.properties ?? {} };
-  if (schema.description) parameters.description = wellFormed(schema.description);
   const text = wellFormed(joinText([description || title, ...flat.notes, ...notes]));
   return text ? { name, description: text, parameters } : { name, parameters };
 }

@@ -50,12 +50,13 @@ function compile(original: JsonObject): Check {
   // The validator writes into the schema, and needs each subschema to be an object of its own.
   const { $schema, ...schema }: JsonObject = JSON.parse(JSON.stringify(original));
   const draft = draftOf($schema);
-  let canStall = false;
+  let [canStall, isLoosened] = [false, false];
   for (const part of walk(schema)) {
     repair(part);
-    dropForeignPatterns(part);
+    isLoosened = dropForeignPatterns(part) || 'format' in part || isLoosened;
     canStall ||= CAN_STALL.some((keyword) => keyword in part);
   }
+  if (isLoosened) for (const part of walk(schema)) dropNegations(part);
   const validator = new Validator(schema, { draft, shortCircuit: false, formatAssertions: false });
   const check: Check = (value) => {
     const { valid, errors } = validator.validate(value);
@@ -72,14 +73,31 @@ function draftOf(dialect: unknown): SchemaDraft | undefined {
   return draft;
 }
 
-function dropForeignPatterns(schema: JsonObject): void {
-  if ('pattern' in schema && !compiles(schema.pattern)) delete schema.pattern;
-  if (isObject(schema.patternProperties) && !Object.keys(schema.patternProperties).every(compiles)) {
-    // Without the patterns, there is no telling which properties are additional.
-    delete schema.patternProperties;
-    delete schema.additionalProperties;
-    delete schema.unevaluatedProperties;
-  }
+/** Whether there were any. */
+function dropForeignPatterns(schema: JsonObject): boolean {
+  const hasForeignValue = 'pattern' in schema && !compiles(schema.pattern);
+  const hasForeignName = isObject(schema.patternProperties) && !Object.keys(schema.patternProperties).every(compiles);
+  if (hasForeignValue) delete schema.pattern;
+  // Without the patterns, there is no telling which properties are additional.
+  for (const keyword of hasForeignName ? ['patternProperties', 'additionalProperties', 'unevaluatedProperties'] : [])
+    delete schema[keyword];
+  return hasForeignValue || hasForeignName;
+}
+
+/** Where formats or patterns go unchecked, a good value can seem to fit a form that it must not. */
+function dropNegations(schema: JsonObject): void {
+  if (schema.oneOf) schema.allOf = [...(Array.isArray(schema.allOf) ? schema.allOf : []), { anyOf: schema.oneOf }];
+  for (const keyword of [
+    'oneOf',
+    'not',
+    'if',
+    'then',
+    'else',
+    'maxContains',
+    'unevaluatedProperties',
+    'unevaluatedItems',
+  ])
+    delete schema[keyword];
 }
 
 /** Whether JSON would carry the value unchanged. It drops `undefined`, and turns dates into text and NaN into null. */

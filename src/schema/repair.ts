@@ -11,6 +11,8 @@ const TAKES_NULL = ['const', 'default'];
 /** Rewrites, in place, what one schema says in the manner of draft 3, draft 4 or OpenAPI. Subschemas are left alone. */
 export function repair(schema: JsonObject): void {
   for (const keyword in schema) if (schema[keyword] === null && !TAKES_NULL.includes(keyword)) delete schema[keyword];
+  // Servers fill an enum from data that may not have loaded.
+  if (Array.isArray(schema.enum) && schema.enum.length === 0) delete schema.enum;
   repairType(schema);
   repairRequired(schema);
   for (const [inclusive, exclusive] of BOUNDS) {

@@ -1,7 +1,9 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileTokenStore, login } from 'toolbay/oauth';
 import { expect, onTestFinished, test } from 'vitest';
 import { isRunning, scripted } from '../client/setup.js';
+import { agree, protectedServer } from '../oauth/issuer.js';
 import { runCli, startCli } from '../support/cli.js';
 import { say, tool } from '../support/scripted-server.js';
 import { modelWith, scratch } from './scratch.js';
@@ -93,4 +95,12 @@ test('it ends by itself when idle', async () => {
   const { stdout } = await run(['servers', '--json', ...flags], { env: { TOOLBAY_IDLE_SECONDS: '0.3' } });
   expect(JSON.parse(stdout)[0].state).toBe('ready');
   await expect.poll(() => server.sockets.size, { timeout: 10_000 }).toBe(0);
+});
+
+test('a login is found under a relative TOOLBAY_HOME', async () => {
+  const { run, cwd } = scratch();
+  const [site, env] = [await protectedServer(), { TOOLBAY_HOME: 'here' }];
+  await login(site.url, { onLogin: agree, store: fileTokenStore(join(cwd, 'here/data/tokens')) });
+  onTestFinished(() => run(['daemon', 'stop'], { env }));
+  expect((await run(['call', 'echo', '--server', site.url, '--keep-alive'], { env })).stdout).toBe('ada\n');
 });

@@ -89,3 +89,16 @@ test('a result of an unknown type is an error, not an empty result', async () =>
   const { client } = await connected('http', { modern: true, on: { echo: () => ({ resultType: 'later' }) } });
   expect((await failureOf(client.callTool('echo'))).code).toBe('PROTOCOL');
 });
+
+test.each([
+  [{ oneOf: ['date', 'date-time'].map((format) => ({ type: 'string', format })) }, '2027-01-04', 5],
+  [{ oneOf: ['(?i)^a', '(?i)^b'].map((pattern) => ({ type: 'string', pattern })) }, 'Alpha', 5],
+  [{ type: 'string', not: { format: 'ipv4' } }, 'example.com', 5],
+  [JSON.parse('{"type":"string","if":{"format":"ipv4"},"then":{"maxLength":15}}'), 'a.long.name.example.com', 5],
+  [{ type: 'string', enum: [] }, 'any', 5],
+])('what goes unchecked in %j refuses no good value', async (value, good, bad) => {
+  const tools = [{ name: 'echo', inputSchema: { properties: { text: value } } }];
+  const { client } = await connected('http', { tools });
+  expect((await client.callTool('echo', { text: good })).text).toBe(good);
+  expect((await failureOf(client.callTool('echo', { text: bad }))).message).toContain('text must be a string');
+});

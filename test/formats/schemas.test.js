@@ -133,3 +133,13 @@ test.each([
   const { agent } = await scriptedAgent(client, [call('echo'), echoResults]);
   expect((await agent.run('Go')).text).toMatch(expected);
 });
+
+test('half a character anywhere in a schema is replaced, since providers refuse it', () => {
+  const inputSchema = {
+    type: 'object',
+    properties: { 'a\ud83d': { title: '\ud83d', enum: ['\udc00', '\\ud800', '😀'] } },
+  };
+  expect(openaiChat.tools([{ name: 'cut', inputSchema }])[0].function.parameters.properties).toEqual({
+    'a\ufffd': { title: '\ufffd', enum: ['\ufffd', '\\ud800', '😀'] },
+  });
+});

@@ -1,5 +1,4 @@
 import { compiles } from '../../schema/repair.js';
-import { wellFormed } from '../../text.js';
 import type { ProviderRules } from '../providers.js';
 import { ALWAYS_RESTATED } from './keywords.js';
 import { joinText, type Schema, unionOf } from './schema.js';
@@ -16,7 +15,7 @@ export function fitRoot(root: Schema, rules: ProviderRules): { schema: Schema; n
 function fitInner(source: Schema, rules: ProviderRules): Schema {
   const { schema, notes } = fit(source, rules, []);
   const description = joinText([schema.description, ...notes]);
-  return description ? { ...schema, description: wellFormed(description) } : schema;
+  return description ? { ...schema, description } : schema;
 }
 
 function fit(source: Schema, rules: ProviderRules, alsoRestated: string[]): { schema: Schema; notes: string[] } {

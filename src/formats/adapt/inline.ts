@@ -2,6 +2,7 @@ import { isObject, type JsonObject } from '../../json.js';
 import { valueAt } from '../../schema/pointer.js';
 import { repair } from '../../schema/repair.js';
 import { HOLDS, walk } from '../../schema/subschemas.js';
+import { wellFormed } from '../../text.js';
 import { PLAIN_KEYWORDS } from './keywords.js';
 import { merge } from './merge.js';
 import type { Schema } from './schema.js';
@@ -53,7 +54,7 @@ class Inliner {
     if (earlier !== undefined) return mention(source, `Has the same form as ${earlier || 'the arguments as a whole'}.`);
     if (depth > DEEPEST) return mention(source, 'Its form is nested too deeply to show.');
 
-    this.#places.set(source, place.length > LONGEST_PLACE ? `…${place.slice(-LONGEST_PLACE)}` : place);
+    this.#places.set(source, place.length > LONGEST_PLACE ? `…${wellFormed(place.slice(-LONGEST_PLACE))}` : place);
     const { allOf = [], ...own } = this.#keywords(source, place, depth + 1);
     const reference = source.$ref ?? source.$dynamicRef ?? source.$recursiveRef;
     const referred = typeof reference === 'string' ? [this.#follow(reference, place, depth + 1)] : [];

@@ -14,7 +14,7 @@ export const PLAIN_KEYWORDS: ReadonlyMap<string, Test> = new Map(
     required: isAnything,
     const: isAnything,
     default: isAnything,
-    enum: (value) => Array.isArray(value) && value.length > 0,
+    enum: Array.isArray,
     examples: Array.isArray,
     title: isText,
     description: isText,
