@@ -1,12 +1,10 @@
 // An image that a provider refuses would fail every later request too, so the conversation goes on without it.
 
 import { remember } from '../collections.js';
-import { contentParts, type ResultPart, resultParts } from '../formats/result.js';
+import { hasImage, partsOf } from '../models/images.js';
 import type { ModelMessage } from '../models/model.js';
 
 const NOTE = '[An image, which the model did not accept. It may be too large, or one too many.]';
-// No provider takes more kinds of image.
-const WIDEST = 'openai';
 
 const blinded = new WeakMap<ModelMessage, ModelMessage>();
 
@@ -16,9 +14,7 @@ const blinded = new WeakMap<ModelMessage, ModelMessage>();
  */
 export function refusedImagesIn(messages: readonly ModelMessage[]): number[] {
   const lastReply = messages.findLastIndex(({ role }) => role === 'assistant');
-  const showing = [...messages.entries()].filter(([, message]) =>
-    partsOf(message).some(({ type }) => type === 'image'),
-  );
+  const showing = [...messages.entries()].filter(([, message]) => hasImage(message));
   const latest = showing.filter(([position, { role }]) => position > lastReply && role === 'tool');
   return (latest.length > 0 ? latest : showing.filter(([position]) => position < lastReply)).map(
     ([position]) => position,
@@ -33,9 +29,4 @@ export function withoutImages(message: ModelMessage): ModelMessage {
     if (message.role !== 'tool') return { role: 'user', content: text };
     return { ...message, result: { content: [{ type: 'text', text }], text } };
   });
-}
-
-function partsOf(message: ModelMessage): ResultPart[] {
-  if (message.role === 'tool') return resultParts(message.result, WIDEST);
-  return message.role === 'user' && typeof message.content !== 'string' ? contentParts(message.content, WIDEST) : [];
 }

@@ -7,7 +7,7 @@ import { nextReply } from './reply.js';
 import type { Run } from './run.js';
 import { addUsage, NO_USAGE } from './usage.js';
 
-const CALL_AS_TEXT = /^\s*(<tool_call>|\[TOOL_(CALLS|REQUEST)\]|<function=)/m;
+const CALL_AS_TEXT = /^ *(<tool_call>|\[TOOL_(CALLS|REQUEST)\]|<function=)/m;
 const UNREAD_CALL =
   "The model wrote a tool call as text, so nothing was run. Turn on its server's tool-call parser, or use another model.";
 

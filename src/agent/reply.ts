@@ -1,6 +1,6 @@
 // Gets the model's next reply, and mends the conversation where that is what the model refuses.
 import { ToolbayError } from '../errors.js';
-import { ImageRefusal } from '../models/failure.js';
+import { ImageRefusal } from '../models/images.js';
 import type { ModelProgress, ModelReply, ModelRequest, ToolChoice, Usage } from '../models/model.js';
 import type { Run } from './run.js';
 import { isNearlyFull, summarise } from './summary.js';

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { untilAborted, within } from '../abort.js';
+import { untilAborted } from '../abort.js';
 import type { ServerEntry } from '../connection/entry.js';
 import type { ClientOptions } from '../connection/options.js';
 import { Reporter } from '../connection/reporter.js';
@@ -11,9 +11,7 @@ import { isObject } from '../json.js';
 import { Secrets } from '../secrets.js';
 import { didYouMean } from '../suggest.js';
 import type { ListOptions, Target } from './api.js';
-
-/** How long a listing waits for a server that is past its first start, once another has answered. */
-const PATIENCE_MS = 10_000;
+import { Patience } from './patience.js';
 
 /** Gives a server that outlives the client, or nothing for one that the client should start itself. */
 type Lender = (settings: Settings) => Server | undefined;
@@ -29,14 +27,12 @@ export class Members {
   readonly #borrowed = new WeakSet<Server>();
   /** A status stands for an entry that is disabled or cannot be used. */
   readonly #entries = new Map<string, Server | ServerStatus>();
-  /** The servers whose first listing has ended, one way or the other. */
-  readonly #tried = new WeakSet<Server>();
+  readonly #patience: Patience;
   readonly #closing = new Set<Promise<void>>();
   #closed?: ToolbayError;
 
   constructor(target: Target, options: ClientOptions, lend?: Lender) {
-    if (!((options.listWaitMs ?? 0) >= 0))
-      throw new ToolbayError('CONFIG', '"listWaitMs" must be a number of 0 or more.');
+    this.#patience = new Patience(options.listWaitMs);
     this.#options = options;
     this.#lend = lend;
     if (!isObject(target) || !('mcpServers' in target)) {
@@ -140,19 +136,12 @@ export class Members {
     });
   }
 
-  /** Once one server has answered, another that takes longer than `listWaitMs` gives `undefined`, unless it is required. */
+  /** A server that is too slow gives `undefined`. */
   async askAll<Answer extends object>(
     servers: Server[],
     ask: (server: Server) => Promise<Answer>,
   ): Promise<PromiseSettledResult<Answer | undefined>[]> {
-    const asked = servers.map((server) => ({ server, answer: ask(server) }));
-    const firstAnswer = Promise.any(asked.map(({ answer }) => answer)).catch(() => {});
-    const outcomes = await Promise.allSettled(
-      asked.map(({ server, answer }) =>
-        server.settings.required || asked.length === 1 ? answer : this.#patiently(server, answer, firstAnswer),
-      ),
-    );
-    for (const server of servers) this.#tried.add(server);
+    const outcomes = await this.#patience.askAll(servers, ask);
     this.throwIfClosed();
     return outcomes;
   }
@@ -162,28 +151,6 @@ export class Members {
     const reason = this.#closed;
     const own = this.active.filter((server) => !this.#borrowed.has(server));
     await Promise.all([...this.#closing, ...own.map((server) => server.close(reason))]);
-  }
-
-  async #patiently<Answer>(
-    server: Server,
-    answer: Promise<Answer>,
-    firstAnswer: Promise<unknown>,
-  ): Promise<Answer | undefined> {
-    const { connection, reporter, settings } = server;
-    const askedAt = performance.now();
-    // A first start may be a download, and a list without that server would pass for the whole.
-    const firstWaitMs = this.#tried.has(server) ? 0 : settings.timeoutMs;
-    const { listWaitMs = Math.max(PATIENCE_MS, firstWaitMs) } = this.#options;
-    await Promise.race([answer, firstAnswer]);
-    const since = connection.state === 'connecting' ? connection.connectingSince : askedAt;
-    const items = await within(Math.max(0, since + listWaitMs - performance.now()), answer);
-    if (items) return items;
-    reporter.warn('is slow to answer, and is left out until it does. Set "required" in its entry to wait for it.');
-    answer.then(
-      () => reporter.emit({ type: 'list-changed', list: 'tools' }),
-      () => {},
-    );
-    return undefined;
   }
 }
 

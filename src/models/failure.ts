@@ -3,6 +3,7 @@ import { type ErrorCode, reasonOf, ToolbayError } from '../errors.js';
 import { isObject, type JsonObject, parseJson } from '../json.js';
 import { Secrets } from '../secrets.js';
 import type { Endpoint } from './endpoint.js';
+import { ImageRefusal } from './images.js';
 
 const LONGEST_DETAIL = 600;
 const SPENT = /insufficient_quota|spend_limit|billing_hard_limit|credit balance|insufficient (credits|balance)|PerDay/i;
@@ -12,9 +13,6 @@ const OVERFLOW = /context[_ ](length|window|size)|prompt is too long|input token
 const IMAGE = /\bimages?(\b|_url)|multimodal/i;
 const UNREACHABLE = /ECONNREFUSED|ENOTFOUND|CERT|SSL|bad port/;
 
-/** The provider will not take an image that the request holds. */
-export class ImageRefusal extends ToolbayError {}
-
 export interface Failure {
   error: ToolbayError;
   retryable: boolean;
@@ -23,7 +21,7 @@ export interface Failure {
 }
 
 /** Reads what a request threw, or what its stream reported. */
-export function readFailure(thrown: unknown, endpoint: Endpoint): Failure {
+export function readFailure(thrown: unknown, endpoint: Endpoint, hadImages = false): Failure {
   const fields = isObject(thrown) ? thrown : {};
   const headers = isObject(fields.responseHeaders) ? fields.responseHeaders : {};
   const status = [fields.statusCode, fields.code].map(Number).find((code) => code >= 300 && code < 600);
@@ -54,7 +52,7 @@ export function readFailure(thrown: unknown, endpoint: Endpoint): Failure {
     );
   }
   // Local servers answer 500, and OpenRouter 404, for a model that cannot see.
-  if (status !== 429 && IMAGE.test(detail.replaceAll(endpoint.modelId, ''))) {
+  if (hadImages && body && status !== 429 && IMAGE.test(detail.replaceAll(endpoint.modelId, ''))) {
     const message = `${endpoint.id} refused an image${code}: ${shown(detail, endpoint)}.`;
     return { error: new ImageRefusal('MODEL', message), retryable: false };
   }

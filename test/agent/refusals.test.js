@@ -2,7 +2,7 @@
 import { openaiChat } from 'toolbay/formats';
 import { describe, expect, test } from 'vitest';
 import { connected, failureOf } from '../client/setup.js';
-import { call, echoResults, paths, scriptedAgent, sharedClient } from './setup.js';
+import { call, echoResults, noWait, paths, scriptedAgent, sharedClient } from './setup.js';
 
 const client = sharedClient();
 const mediaIn = ({ messages }) => messages.flatMap(({ media }) => media);
@@ -87,4 +87,9 @@ test('an id that would be rounded never reaches the server', async () => {
 test('a server with no Responses API is pointed to the compatible provider', async () => {
   const { agent } = await scriptedAgent(client, [{ status: 404 }], { model: 'openai/small' });
   expect((await failureOf(agent.run('Go'))).message).toContain('compatible/small');
+});
+
+test('a failure that only mentions an image is tried again as any other', async () => {
+  const { agent } = await scriptedAgent(client, [{ status: 503, headers: noWait, error: 'Pulling the image' }, 'Up.']);
+  expect((await agent.run('Go')).text).toBe('Up.');
 });

@@ -1,6 +1,5 @@
-import type { Agent, AgentEvent, RunOptions, StopReason, Usage } from '../../agent/index.js';
+import type { Agent, AgentEvent, RunOptions, RunResult, StopReason, Usage } from '../../agent/index.js';
 import { ToolbayError, type ToolResult } from '../../index.js';
-import { shortfallOf } from './setup.js';
 
 export interface CallReport {
   name: string;
@@ -54,4 +53,12 @@ export function reportAsJson({ error, ...report }: Report): object {
   if (!error) return report;
   const { code, message } = error instanceof ToolbayError ? error : { code: undefined, message: String(error) };
   return { ...report, error: { code, message } };
+}
+
+/** Why a run that did not throw has no whole answer, if it has none. */
+export function shortfallOf({ stopReason, steps }: RunResult): string | undefined {
+  if (stopReason === 'max-steps') return `The model had no answer after ${steps} steps. Allow more with --max-steps.`;
+  if (stopReason === 'length') return "The answer was cut off at the model's output limit. Raise --max-output-tokens.";
+  if (stopReason === 'content-filter') return "The provider's content filter stopped the answer.";
+  return undefined;
 }

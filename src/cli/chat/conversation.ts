@@ -2,7 +2,9 @@ import type { Agent, AgentEvent, Approve, Message, UserMessage } from '../../age
 import { messageOf, ToolbayError } from '../../errors.js';
 import type { ContentBlock } from '../../index.js';
 import { activityView } from '../agent/activity.js';
-import { agentFor, shortfallOf, WAYS_TO_A_MODEL } from '../agent/setup.js';
+import { WAYS_TO_A_MODEL } from '../agent/model-choice.js';
+import { shortfallOf } from '../agent/report.js';
+import { agentFor } from '../agent/setup.js';
 import type { Flags } from '../flags.js';
 import { printNote, printWarning } from '../output.js';
 import { hasTerminal } from '../person.js';

@@ -1,7 +1,7 @@
 import { parseArgsStringToArgv } from 'string-argv';
 import { ToolbayError } from '../../errors.js';
 import { didYouMean } from '../../suggest.js';
-import { requireModel } from '../agent/setup.js';
+import { requireModel } from '../agent/model-choice.js';
 import { usageError } from '../failure.js';
 import { print, printList, printNote } from '../output.js';
 import { renderResult } from '../render-content.js';

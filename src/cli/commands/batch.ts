@@ -1,6 +1,7 @@
 import { lock } from '../../storage/files.js';
 import { approvals } from '../agent/approvals.js';
-import { agentFor, outputSchemaOf, requireModel, withModel } from '../agent/setup.js';
+import { requireModel, withModel } from '../agent/model-choice.js';
+import { agentFor, outputSchemaOf } from '../agent/setup.js';
 import { answerItem } from '../batch/answer.js';
 import { asFile, checkedOutput } from '../batch/files.js';
 import { readItems } from '../batch/items.js';

@@ -2,7 +2,7 @@ import type { ClientEvent } from '../../index.js';
 import type { LoginRequest } from '../../oauth/index.js';
 import { approvals } from '../agent/approvals.js';
 import { forms } from '../agent/forms.js';
-import { withModel } from '../agent/setup.js';
+import { withModel } from '../agent/model-choice.js';
 import { complete, type Names, namesOf } from '../chat/completion.js';
 import { type ChatParts, Conversation } from '../chat/conversation.js';
 import { pipedLines } from '../chat/lines.js';

@@ -1,7 +1,7 @@
 import { createAgent } from '../../agent/index.js';
 import { messageOf } from '../../errors.js';
 import { createClient } from '../../index.js';
-import { WAYS_TO_A_MODEL, withModel } from '../agent/setup.js';
+import { WAYS_TO_A_MODEL, withModel } from '../agent/model-choice.js';
 import { EXIT, type ExitCode, exitCodeOf } from '../failure.js';
 import type { Flags } from '../flags.js';
 import { exitSignal } from '../lifetime.js';
