@@ -48,6 +48,11 @@ export abstract class HttpWire extends StreamableHTTPClientTransport {
   constructor(options: HttpOptions) {
     super(options.url, { requestInit: EVERY_FIELD, fetch: (url, init) => this.#fetch(url, init) });
     this.options = options;
+    // The headers that mirror a request need the request itself, not its sealed form.
+    const mirror: (headers: Headers, message: unknown) => void = Reflect.get(this, '_applyBodyDerivedHeaders');
+    Reflect.set(this, '_applyBodyDerivedHeaders', (headers: Headers, message: { toJSON?: () => unknown }) =>
+      mirror.call(this, headers, message.toJSON?.() ?? message),
+    );
   }
 
   override start(): Promise<void> {
@@ -77,7 +82,7 @@ export abstract class HttpWire extends StreamableHTTPClientTransport {
     // The SDK would join this signal to its own with AbortSignal.any, which is slow, and leaks on Node 20.
     options?.requestSignal?.addEventListener('abort', () => exchange.abort());
     try {
-      await super.send(id === undefined ? message : { id, ...message }, { headers: options?.headers });
+      await super.send(id === undefined ? message : sealed({ id, ...message }), { headers: options?.headers });
       if (exchange.reply && exchange.reply.status < 300) await read(exchange.reply, exchange);
     } catch (error) {
       const fault = this.#faultOf(error, exchange);
@@ -159,6 +164,16 @@ export abstract class HttpWire extends StreamableHTTPClientTransport {
       if (!awaited) this.#exchanges.delete(ownKey);
     }
   }
+}
+
+/**
+ * The SDK parses each request to learn whether it is the handshake, which leaves garbage in the old heap. It takes this
+ * for an empty batch instead, and still writes the request.
+ */
+function sealed(request: JSONRPCMessage): JSONRPCMessage | JSONRPCMessage[] {
+  return 'method' in request && request.method === 'initialize'
+    ? request
+    : Object.assign([], { toJSON: () => request });
 }
 
 /** As much of a `Response` as the SDK looks at, saying that the reply holds no messages. */
