@@ -13,7 +13,8 @@ const HEAP_GROWTH_MB = 8;
 const far = fork(new URL('servers.js', import.meta.url), [servers, calls], { execArgv: [] });
 const [entries] = await once(far, 'message');
 const resources = () => process.getActiveResourcesInfo().filter((kind) => /TCP|Process|Timeout|Pipe/.test(kind)).length;
-process.stdout.write('');
+// Node opens these at their first use, and a pipe would then count as a leftover.
+for (const stream of [process.stdout, process.stderr]) stream.write('');
 const before = { resources: resources(), listeners: process.listenerCount('exit') };
 
 const pids = new Set();
