@@ -4,6 +4,10 @@ import type { AssistantPart, ModelEvent, ModelReply, ProviderData, ReasoningPart
 
 type Finish = Extract<LanguageModelV3StreamPart, { type: 'finish' }>;
 
+// The packages file these under "other", together with compatible servers' own words for an ordinary end.
+const FAILED_ENDING =
+  /^(error|OTHER|LANGUAGE|UNEXPECTED_TOOL_CALL|TOO_MANY_TOOL_CALLS|NO_IMAGE|IMAGE_\w+|schema_enforcement_failed)$/;
+
 /** Passes a provider's stream on as progress, and ends with the reply. Throws unless the stream was complete. */
 export async function* readReply(
   stream: AsyncIterable<LanguageModelV3StreamPart>,
@@ -62,7 +66,8 @@ function toReply(content: AssistantPart[], finish: Finish | undefined): ModelRep
   const { unified, raw } = finish?.finishReason ?? {};
   // A provider package reports a stream that simply stopped as "other", with no reason from the provider.
   if (!finish || (unified === 'other' && raw === undefined)) throw new Error('the reply broke off before its end');
-  if (unified === 'error' || raw === 'error') throw new Error(`the reply ended with ${raw ?? 'an error'}`);
+  if (unified === 'error' || (unified === 'other' && FAILED_ENDING.test(raw ?? '')))
+    throw new Error(`the reply ended with ${raw ?? 'an error'}`);
   // OpenRouter's reasoning details belong to the message as a whole, which its first part stands for.
   const details = finish.providerMetadata?.openaiCompatible;
   if (details && content[0]) keep(content[0], { message: details });
