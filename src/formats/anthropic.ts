@@ -50,9 +50,11 @@ export const anthropic = {
     const blocks = typeof message.content === 'string' ? [] : message.content;
     // A call that was cut short still has a well-formed input, with part of it missing.
     const unfinished = CUT_SHORT.includes(message.stop_reason) ? blocks.at(-1) : undefined;
+    // Anthropic says to run none of such a reply's calls.
+    const isVoid = message.stop_reason === 'schema_enforcement_failed';
     const calls = blocks
       .filter((block): block is ToolUse => block.type === 'tool_use')
-      .map((use) => ({ id: use.id, name: use.name, arguments: use.input, cutOff: use === unfinished }));
+      .map((use) => ({ id: use.id, name: use.name, arguments: use.input, cutOff: isVoid || use === unfinished }));
     const content: AnthropicAnswer['content'] = (await runCalls(client, calls, options)).map(({ call, result }) => ({
       type: 'tool_result',
       tool_use_id: call.id,

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { createAgent } from 'toolbay/agent';
-import { openaiChat } from 'toolbay/formats';
+import { anthropic, openaiChat } from 'toolbay/formats';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { connected, failureOf } from '../client/setup.js';
 import { call, echoResults, noWait, paths, scriptedAgent, sharedClient } from './setup.js';
@@ -118,4 +118,11 @@ test.each(['OTHER', 'LANGUAGE', 'UNEXPECTED_TOOL_CALL', 'TOO_MANY_TOOL_CALLS', '
 test("a compatible server's own word for the end is an end", async () => {
   const event = { choices: [{ index: 0, delta: { content: 'Whole.' }, finish_reason: 'eos_token' }] };
   expect(await answerOf('compatible/any', event)).toMatchObject({ text: 'Whole.', stopReason: 'done' });
+});
+
+test('no call of a reply that broke its schema is run', async () => {
+  const { server, client } = await connected('http');
+  const content = ['a', 'b'].map((id) => ({ type: 'tool_use', id, name: 'write', input: { text: id } }));
+  const [answer] = await anthropic.answer(client, { content, stop_reason: 'schema_enforcement_failed' });
+  expect([answer.content.map(({ is_error }) => is_error), server.writes]).toEqual([[true, true], []]);
 });
